@@ -1,0 +1,20 @@
+"""The library behind the course. Importing it loads neither matplotlib nor Jupyter."""
+
+from course_lib.data.preprocessing import Centering, Projection
+from course_lib.nn.gradcheck import check_gradients
+from course_lib.nn.graph import Value
+from course_lib.nn.network import TwoLayerNet
+from course_lib.nn.optimizers import SGD
+from course_lib.nn.training import Diverged
+from course_lib.progress import Trainer
+
+__all__ = [
+    "SGD",
+    "Centering",
+    "Diverged",
+    "Projection",
+    "Trainer",
+    "TwoLayerNet",
+    "Value",
+    "check_gradients",
+]

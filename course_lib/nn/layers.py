@@ -1,0 +1,51 @@
+"""Each layer's forward function (lesson 03), with its backward function beside it (lesson 06).
+
+A backward function is given `dout`, the gradient of the loss with respect to the layer's output,
+and applies the chain rule to carry it one layer further back.
+"""
+
+import numpy as np
+
+from course_lib.nn import Array
+
+
+def affine(x: Array, W: Array, b: Array) -> Array:
+    """Weighted sums plus biases: (N, D) @ (D, H) + (H,) gives (N, H)."""
+    return x @ W + b
+
+
+def affine_backward(dout: Array, W: Array) -> Array:
+    """Input d reaches every output h through W[d, h], so dx[n, d] = sum_h dout[n, h] W[d, h]."""
+    return dout @ W.T
+
+
+def affine_gradients(dout: Array, x: Array) -> tuple[Array, Array]:
+    """Every example uses the same W and b, so dW[d, h] = sum_n x[n, d] dout[n, h].
+
+    Kept apart from `affine_backward` because the first layer never needs its input's gradient.
+    """
+    dW = x.T @ dout
+    db = dout.sum(axis=0)
+    return dW, db
+
+
+def relu(x: Array) -> Array:
+    """Keep what is positive, and replace the rest by zero."""
+    return np.maximum(x, 0)
+
+
+def relu_backward(dout: Array, x: Array) -> Array:
+    """The slope is 1 where the input was positive, and 0 elsewhere."""
+    return dout * (x > 0)
+
+
+def sigmoid(x: Array) -> Array:
+    """1 / (1 + exp(-x)), arranged so that exp is never given a positive number."""
+    e = np.exp(-np.abs(x))
+    return np.where(x >= 0, 1, e) / (1 + e)
+
+
+def sigmoid_backward(dout: Array, x: Array) -> Array:
+    """The slope is s (1 - s), where s = sigmoid(x)."""
+    s = sigmoid(x)
+    return dout * s * (1 - s)
