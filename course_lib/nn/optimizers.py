@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from course_lib.nn import Params
+import numpy as np
+
+from course_lib.nn import Array, Params
 from course_lib.nn.checks import check_range
 
 
@@ -32,3 +34,66 @@ class SGD:
 
     def step(self, params: Params, grads: Params) -> None:
         self.update(params, grads, float(self.lr))  # a numpy float64 would widen float32
+
+
+def momentum_step(w: Array, dw: Array, velocity: Array, lr: float, beta: float) -> None:
+    """Keep a share beta of the velocity, add the gradient, and move against that. In place."""
+    velocity *= beta
+    velocity += dw
+    w -= lr * velocity
+
+
+class Momentum:
+    """Gradient descent with a memory: what successive gradients agree on adds up."""
+
+    def __init__(self, lr: float, beta: float = 0.9) -> None:
+        check_range("The learning rate", lr)
+        check_range("beta", beta, 0, 1)
+        self.lr, self.beta = lr, beta
+        self.velocity: Params = {}
+
+    def step(self, params: Params, grads: Params) -> None:
+        self.velocity = self.velocity or zeros_like(params)
+        for name, w in params.items():
+            momentum_step(w, grads[name], self.velocity[name], float(self.lr), self.beta)
+
+
+def adam_step(w: Array, dw: Array, m: Array, v: Array, t: int, lr: float) -> None:
+    """Step t = 1, 2, ... of Adam. m and v are running means of dw and dw**2. All in place."""
+    m += 0.1 * (dw - m)
+    v += 0.001 * (dw * dw - v)
+    # Both means start at zero, so after t steps they have reached only these shares of their size.
+    m_share, v_share = 1 - 0.9**t, 1 - 0.999**t
+    w -= lr / m_share * m / (np.sqrt(v / v_share) + 1e-8)
+
+
+class Adam:
+    """Momentum, with each weight's step divided by the usual size of its own gradient.
+
+    Each step also shrinks the weights, but not the biases, by a share lr * weight_decay.
+    """
+
+    def __init__(self, lr: float, weight_decay: float = 0.0) -> None:
+        check_range("The learning rate", lr)
+        check_range("weight_decay", weight_decay)
+        self.lr, self.weight_decay, self.t = lr, weight_decay, 0
+        self.m: Params = {}
+        self.v: Params = {}
+
+    def step(self, params: Params, grads: Params) -> None:
+        self.m, self.v = self.m or zeros_like(params), self.v or zeros_like(params)
+        self.t += 1
+        for name, w in params.items():
+            if self.weight_decay and w.ndim > 1:
+                w *= float(1 - self.lr * self.weight_decay)
+            adam_step(w, grads[name], self.m[name], self.v[name], self.t, float(self.lr))
+
+
+def zeros_like(params: Params) -> Params:
+    return {name: np.zeros_like(w) for name, w in params.items()}
+
+
+def warm_up_and_decay(step: int, steps: int, peak: float) -> float:
+    """A rate that climbs from 0 to `peak` over the first tenth of `steps`, then falls to 0."""
+    done = step / steps
+    return peak * max(min(done / 0.1, (1 - done) / 0.9), 0.0)

@@ -44,11 +44,27 @@ def sample_batch(
     return X[rows], y[rows]
 
 
+class Shuffled:
+    """Like `sample_batch`, but deals out every example once before any comes again (lesson 11)."""
+
+    def __init__(self) -> None:
+        self.deck: Array = np.zeros(0, int)
+
+    def __call__(
+        self, X: Array, y: Array, batch_size: int, rng: np.random.Generator
+    ) -> tuple[Array, Array]:
+        while len(self.deck) < batch_size:
+            self.deck = np.concatenate([self.deck, rng.permutation(len(X))])
+        rows, self.deck = self.deck[:batch_size], self.deck[batch_size:]
+        return X[rows], y[rows]
+
+
 class Trainer:
     """Trains `net` on `train`, and scores it on `val`: each a pair of X (N, D) and y (N,).
 
     After each epoch the learning rate is multiplied by `lr_decay`. Both accuracies are recorded
     every `score_every` steps (once an epoch unless given) and at the end of each `run`.
+    `sample` takes the place of `sample_batch`, and `schedule(steps taken)` sets each step's rate.
     """
 
     def __init__(
@@ -62,6 +78,8 @@ class Trainer:
         lr_decay: float = 1.0,
         seed: int = 0,
         score_every: int | None = None,
+        sample: Callable[..., tuple[Array, Array]] = sample_batch,
+        schedule: Callable[[int], float] | None = None,
     ) -> None:
         self.train, self.val = ((np.asarray(X), np.asarray(y)) for X, y in (train, val))
         for X, y in (self.train, self.val):
@@ -72,7 +90,9 @@ class Trainer:
         check_count("score_every", 1 if score_every is None else score_every)
         check_range("reg", reg)
         check_range("lr_decay", lr_decay, 0, 1)
-        self.net, self.optimizer = net, optimizer
+        if schedule and lr_decay != 1:
+            raise ValueError("schedule and lr_decay both set the learning rate. Give only one.")
+        self.net, self.optimizer, self.sample, self.schedule = net, optimizer, sample, schedule
         self.batch_size, self.reg, self.lr_decay = batch_size, reg, lr_decay
         self.rng = np.random.default_rng(seed)
         self.history = History(steps_per_epoch=max(len(self.train[0]) // batch_size, 1))
@@ -88,7 +108,9 @@ class Trainer:
         """Learn from one batch, and return its loss."""
         if not self.history.scored_at:
             self.score()
-        X, y = sample_batch(*self.train, self.batch_size, self.rng)
+        if self.schedule:
+            self.optimizer.lr = self.schedule(self.steps)
+        X, y = self.sample(*self.train, self.batch_size, self.rng)
         loss, grads = self.net.loss(X, y, self.reg)
         self._stop_if_diverged(loss)
         self.optimizer.step(self.net.params, grads)
