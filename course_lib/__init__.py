@@ -1,5 +1,6 @@
 """The library behind the course. Importing it loads neither matplotlib nor Jupyter."""
 
+from course_lib.data.loading import load
 from course_lib.data.preprocessing import Centering, Projection
 from course_lib.nn.gradcheck import check_gradients
 from course_lib.nn.graph import Value
@@ -7,6 +8,7 @@ from course_lib.nn.network import TwoLayerNet
 from course_lib.nn.optimizers import SGD
 from course_lib.nn.training import Diverged
 from course_lib.progress import Trainer
+from course_lib.tuning import grid_search, halving_search, random_search
 
 __all__ = [
     "SGD",
@@ -17,4 +19,8 @@ __all__ = [
     "TwoLayerNet",
     "Value",
     "check_gradients",
+    "grid_search",
+    "halving_search",
+    "load",
+    "random_search",
 ]
