@@ -1,0 +1,1 @@
+"""Measurements of the course against its targets and its peers. See docs/performance.md."""
