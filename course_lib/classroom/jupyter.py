@@ -1,0 +1,38 @@
+"""Opening JupyterLab on the first lesson, with this Python as its kernel."""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+
+from ipykernel.kernelspec import write_kernel_spec
+from jupyterlab.labapp import LabApp
+
+from course_lib.classroom.lessons import lessons
+
+
+def open_lab(folder: Path, browser: bool) -> None:
+    """Serve the folder until the learner stops it. Their own Jupyter set-up is left as it is."""
+    with tempfile.TemporaryDirectory() as settings:
+        # A "python3" kernel left by another installation would not have the course in it.
+        write_kernel_spec(Path(settings, "kernels", "python3"))
+        # The first thing on the screen should be the lesson, not a question about Jupyter's news.
+        page = {"disabledExtensions": {"@jupyterlab/apputils-extension:announcements": True}}
+        Path(settings, "labconfig").mkdir()
+        Path(settings, "labconfig", "page_config.json").write_text(json.dumps(page), "utf-8")
+        for variable in ("JUPYTER_PATH", "JUPYTER_CONFIG_PATH"):
+            os.environ[variable] = os.pathsep.join(filter(None, [settings, os.getenv(variable)]))
+
+        print(
+            "Starting JupyterLab. Leave this window open; press Ctrl-C twice to stop.", flush=True
+        )
+        LabApp.launch_instance(
+            [
+                f"--ServerApp.root_dir={folder.resolve()}",
+                f"--LabApp.default_url=/lab/tree/{lessons()['00'].name}",
+                "--LabApp.extension_manager=readonly",  # The usual one goes to the network.
+                "--ServerApp.log_level=ERROR",
+                "--allow-root",  # In a container there is often no other user.
+                *([] if browser else ["--no-browser"]),
+            ]
+        )
