@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from course_lib.nn import Array, Params
+from course_lib.nn.checks import check_count
 
 
 def numerical_gradient(f: Callable[[Array], float], x: Array, h: float = 1e-5) -> Array:
@@ -31,78 +32,77 @@ def relative_error(a: Array, b: Array) -> float:
 
 @dataclass(frozen=True)
 class GradientCheck:
-    """A verdict, with each parameter's relative error and the number of entries on a kink."""
+    """Which gradients are wrong, each one's relative error, and how many entries met a kink."""
 
-    passed: bool
-    message: str
+    wrong: list[str]
     errors: dict[str, float]
     kinks: int
 
+    @property
+    def passed(self) -> bool:
+        return not self.wrong
+
     def __repr__(self) -> str:
-        return self.message
+        if self.wrong:
+            found = ", ".join(f"d{n} (relative error {self.errors[n]:.0e})" for n in self.wrong)
+            return f"✗ The gradient check failed for {found}."
+        worst = max(self.errors.values())
+        excused = f" Kinks spoiled {self.kinks} of the measurements, which agreed when moved away."
+        return f"✓ The gradients are right: relative error {worst:.0e}." + excused * (
+            self.kinks > 0
+        )
 
 
 def check_gradients(
-    loss: Callable[[], tuple[float, Params]],
-    params: Params,
-    samples: int = 50,
-    tolerance: float = 1e-6,
-    seed: int = 0,
+    loss: Callable[[], tuple[float, Params]], params: Params, samples: int = 50, seed: int = 0
 ) -> GradientCheck:
     """Compare the gradients that `loss()` returns with the slopes of the loss that it returns.
 
     Tries up to `samples` entries of each array in `params`, which `loss` must read from that
     dictionary. They are swapped for float64 copies during the check, and put back afterwards.
+    A kink spoils the measurement at one point only, while a bug is wrong nearby too. So an entry
+    that disagrees is tried again with all the parameters slightly moved.
     """
+    check_count("samples", samples)
     rng, originals = np.random.default_rng(seed), dict(params)
-    errors, kinks = {}, 0
+    wrong, errors, kinks = [], {}, 0
     try:
-        params.update({name: np.array(p, np.float64) for name, p in originals.items()})
-        grads = loss()[1]
-        for name, p in params.items():
-            if name not in grads or np.shape(grads[name]) != p.shape:
-                raise ValueError(f"loss() must return a gradient for {name} of shape {p.shape}.")
-            chosen = rng.choice(p.size, min(samples, p.size), replace=False)
-            derived = np.asarray(grads[name]).flat[chosen]
-            errors[name], on_kink = _compare(lambda: loss()[0], p, chosen, derived, tolerance)
-            kinks += on_kink
+        for name, p in originals.items():
+            params.update({n: np.array(value, np.float64) for n, value in originals.items()})
+            entries = rng.choice(p.size, min(samples, p.size), replace=False)
+            derived, measured, agree = _compare(loss, params, name, entries)
+            suspects = np.flatnonzero(~agree)
+            for _ in range(4):
+                again = np.flatnonzero(~agree & np.isfinite(derived))
+                if again.size:
+                    for value in params.values():
+                        value += rng.normal(0, 1e-3, value.shape)
+                    found = _compare(loss, params, name, entries[again])
+                    derived[again], measured[again], agree[again] = found
+            errors[name] = relative_error(derived, measured)
+            if agree.all():
+                kinks += suspects.size
+            else:
+                wrong.append(name)
     finally:
         params.update(originals)
-    wrong = [name for name, error in errors.items() if not error <= tolerance]
-    if wrong:
-        found = ", ".join(f"d{name} (relative error {errors[name]:.0e})" for name in wrong)
-        message = f"✗ The gradient check failed for {found}."
-    else:
-        message = f"✓ The gradients are right: relative error {max(errors.values()):.0e} at worst."
-    if kinks:
-        message += f" {kinks} of the entries lie at a kink, where either side's slope is accepted."
-    return GradientCheck(not wrong, message, errors, kinks)
+    return GradientCheck(wrong, errors, kinks)
 
 
 def _compare(
-    f: Callable[[], float], p: Array, chosen: Array, derived: Array, tolerance: float
-) -> tuple[float, int]:
-    """The relative error over the chosen entries of p, and how many of them lie at a kink."""
-    h, here = 1e-6, f()
+    loss: Callable[[], tuple[float, Params]], params: Params, name: str, entries: Array
+) -> tuple[Array, Array, Array]:
+    """For some entries of one parameter: the derived slope, the measured one, and do they agree."""
+    (here, grads), p, h = loss(), params[name], 1e-6
+    if name not in grads or np.shape(grads[name]) != p.shape:
+        raise ValueError(f"loss() must return a gradient for {name}, of shape {p.shape}.")
+    derived, start = grads[name].flat[entries], p.flat[entries]
 
-    def slopes(step: float) -> Array:
-        """One-sided slopes, one chosen entry at a time."""
-        found = np.zeros(len(chosen))
-        for k, i in enumerate(chosen):
-            original = p.flat[i]
-            p.flat[i] = original + step
-            found[k] = (f() - here) / step
-            p.flat[i] = original
-        return found
+    def loss_with(values: Array) -> float:
+        p.flat[entries] = values
+        return loss()[0]
 
-    left, right = slopes(-h), slopes(h)
-    measured = (left + right) / 2  # the central difference
-    size = max(np.abs(measured).max(), np.abs(derived).max(), 1e-300)
+    measured = numerical_gradient(loss_with, start, h)
+    p.flat[entries] = start
     rounding = 4 * np.finfo(float).eps * max(abs(here), 1) / h  # no measurement is finer
-    gap = np.abs(derived - measured)
-    if gap.max() <= tolerance * size + rounding:
-        return float(np.maximum(gap - rounding, 0).max() / size), 0
-    # Across a kink the two sides disagree, and the true slope lies between them.
-    bend = np.abs(right - left)
-    kink = (gap > tolerance * size + rounding) & (gap <= bend)
-    return float(np.maximum(gap * ~kink - rounding, 0).max() / size), int(kink.sum())
+    return derived, measured, np.abs(derived - measured) <= 1e-6 * np.abs(measured).max() + rounding

@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+
+from course_lib import SGD, Diverged, Trainer, TwoLayerNet
+
+rng = np.random.default_rng(0)
+X = rng.normal(size=(250, 4)).astype(np.float32)
+y = (X[:, 0] * X[:, 1] > 0).astype(int)
+
+
+def trainer(lr=0.2, train=(X, y), val=(X, 1 - y), **options):
+    return Trainer(TwoLayerNet(4, 16, 2), train, val, SGD(lr), **{"batch_size": 64, **options})
+
+
+def test_it_learns_and_keeps_the_two_accuracies_apart():
+    history = trainer().run(400)  # the validation labels are the opposite of the training ones
+    assert history.train_accuracy[-1] > 0.9 and history.val_accuracy[-1] < 0.1
+
+
+def test_a_step_is_gradient_descent_on_the_penalised_loss():
+    one = X[:1], y[:1]
+    t, twin = trainer(train=one, reg=0.3), TwoLayerNet(4, 16, 2)
+    loss, grads = twin.loss(*one, reg=0.3)
+    assert t.step() == pytest.approx(loss, rel=1e-5)
+    for name, p in twin.params.items():
+        np.testing.assert_allclose(t.net.params[name], p - 0.2 * grads[name], atol=1e-6)
+
+
+def test_it_scores_and_decays_each_epoch_when_batches_do_not_divide_the_data():
+    t = trainer(lr_decay=0.5)
+    history = t.run(7)
+    assert history.scored_at == [0, 3, 6, 7]
+    assert history.lr == [0.2] * 3 + [0.1] * 3 + [0.05]
+    assert history.val_accuracy[-1] == t.net.accuracy(X, 1 - y)
+
+
+def test_a_run_in_pieces_is_the_same_run():
+    pieces = trainer()
+    pieces.step()
+    pieces.run(9)
+    assert pieces.run(10).loss == trainer().run(20).loss != trainer(seed=1).run(20).loss
+
+
+def test_an_interrupted_run_keeps_its_history_and_goes_on():
+    def impatient(steps):
+        yield from steps[:5]
+        raise KeyboardInterrupt
+
+    t = trainer()
+    with pytest.raises(KeyboardInterrupt):
+        t.run(20, impatient)
+    assert t.run(15).loss == trainer().run(20).loss
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "options, cause",
+    [({"lr": 1e3}, "learning rate"), ({"lr": 1e38}, "learning rate"), ({"reg": 50}, "lr × reg")],
+)
+def test_divergence_names_the_step_and_the_cause(options, cause):
+    with pytest.raises(Diverged, match=rf"at step \d+.*{cause}"):
+        trainer(**options).run(200)
+
+
+spoiled = X.copy()
+spoiled[7, 2] = np.nan
+
+
+@pytest.mark.parametrize(
+    "attempt, message",
+    [
+        (lambda: trainer(train=(X[:, :3], y)), r"needs \(N, 4\)"),
+        (lambda: trainer(train=(X.reshape(-1, 2, 2), y)), "Flatten"),
+        (lambda: trainer(val=(X[:0], y[:0])), "at least one row"),
+        (lambda: trainer(train=(X, y[:-1])), "one label a row"),
+        (lambda: trainer(train=(X, np.eye(2)[y])), "argmax"),
+        (lambda: trainer(train=(X, y + 1)), "0 to 1"),
+        (lambda: trainer(train=(X, y - 1)), "0 to 1"),
+        (lambda: trainer(train=(X, y * 1.0)), "integers"),
+        (lambda: trainer(train=(spoiled, y)), "row 7"),
+        (lambda: trainer(lr=-1), "learning rate"),
+        (lambda: trainer(lr=float("nan")), "learning rate"),
+        (lambda: trainer(batch_size=0), "batch_size"),
+        (lambda: trainer(lr_decay=2), "lr_decay"),
+        (lambda: trainer(reg=-1), "reg"),
+        (lambda: trainer().run(1.5), "steps"),
+        (lambda: TwoLayerNet(4, 0, 2), "hidden units"),
+        (lambda: TwoLayerNet(4, 3, 2, activation="tanh"), "'relu' or 'sigmoid'"),
+        (lambda: TwoLayerNet(4, 3, 2, layers={"rleu": abs}), "rleu"),
+        (lambda: TwoLayerNet(4, 3, 2).predict(spoiled), "row 7"),
+        (lambda: TwoLayerNet(4, 3, 2).loss(X, y - 1), "0 to 1"),
+    ],
+)
+def test_bad_input_is_explained(attempt, message):
+    with pytest.raises(ValueError, match=message):
+        attempt()
