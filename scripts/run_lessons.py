@@ -1,0 +1,65 @@
+"""Run the lessons, and store their outputs in notebooks/.
+
+python scripts/run_lessons.py              every lesson, on the bundled data
+python scripts/run_lessons.py 03 07        only these
+python scripts/run_lessons.py --cifar10    the CIFAR-10 lessons, on the fetched data; stores nothing
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+from course_lib import load
+
+NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+def run(notebook: nbformat.NotebookNode) -> None:
+    """Execute every cell, and keep only what reads the same on any machine."""
+    metadata = notebook.metadata.copy()
+    NotebookClient(
+        notebook, timeout=900, record_timing=False, store_widget_state=False, coalesce_streams=True
+    ).execute(cwd=NOTEBOOKS, env={**os.environ, "TQDM_DISABLE": "1"})
+    notebook.metadata = metadata
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            # Without its kernel a widget shows an error. The still picture beside it remains.
+            output.get("data", {}).pop(WIDGET_VIEW, None)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("lessons", nargs="*", default=[""], metavar="NN")
+    parser.add_argument("--cifar10", action="store_true")
+    args = parser.parse_args()
+    paths = sorted(p for p in NOTEBOOKS.glob("*.ipynb") if p.name.startswith(tuple(args.lessons)))
+    if not paths:
+        sys.exit(f"No lesson's name begins with {' or '.join(args.lessons)}. Try 03, for example.")
+    with tempfile.TemporaryDirectory() as empty:
+        if args.cifar10:
+            load("cifar10")  # stop now if it is missing, or the lessons would use the stand-in
+        else:
+            os.environ["COURSE_DATA"] = empty
+        for path in paths:
+            notebook = nbformat.read(path, as_version=4)
+            code = "".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+            if args.cifar10 and 'load("cifar10"' not in code:
+                continue
+            start = time.perf_counter()
+            run(notebook)
+            if not args.cifar10:
+                path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+            print(f"{path.name}: {time.perf_counter() - start:.0f} s", flush=True)
+
+
+if __name__ == "__main__":
+    main()
