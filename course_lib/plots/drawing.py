@@ -13,12 +13,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
+from matplotlib.transforms import Bbox, TransformedBbox
 from numpy.typing import ArrayLike
 
 from course_lib.nn import Array
 from course_lib.plots import style
 from course_lib.plots.canvas import DPI, Picture
 
+Box = tuple[float, float, float, float]  # left, top, width and height
 POINT = 72 / DPI  # matplotlib's unit of size, to the pixel
 THEMED = {style.PAPER: "paper", style.INK: "ink", style.MUTED: "muted", style.GRID: "grid"}
 
@@ -42,14 +44,21 @@ class Outline:
     fill: str | None = None
     dash: tuple[float, ...] = ()
     opacity: float = 1
+    clip: Box | None = None
 
     def svg(self) -> str:
-        d = "".join(("M" + "%.1f %.1f " * len(p)) % tuple(p.ravel().tolist()) for p in self.lines)
-        return (
+        lines = [points.ravel().tolist() for points in self.lines if len(points)]
+        d = "".join(("M" + "%.1f " * len(numbers)) % tuple(numbers) for numbers in lines)
+        path = (
             f'<path d="{d}" style="stroke:{css(self.stroke)};fill:{css(self.fill)}" '
             f'stroke-width="{self.width}" stroke-dasharray="{" ".join(map(str, self.dash))}" '
             f'stroke-opacity="{self.opacity}" fill-opacity="{self.opacity}"/>'
         )
+        if not self.clip:
+            return path
+        x, y, width, height = self.clip
+        window = f'x="{x}" y="{y}" width="{width}" height="{height}"'
+        return f'<svg {window} viewBox="{x} {y} {width} {height}">{path}</svg>'
 
     def paint(self, ax: Axes) -> None:
         path = Path.make_compound_path(*(Path(points) for points in self.lines if len(points)))
@@ -58,6 +67,8 @@ class Outline:
         if self.dash:
             patch.set_linestyle((0, [length / self.width for length in self.dash]))
         ax.add_artist(patch)
+        if self.clip:
+            patch.set_clip_box(TransformedBbox(Bbox.from_bounds(*self.clip), ax.transData))
 
 
 @dataclass
@@ -91,10 +102,10 @@ class Text:
 
 @dataclass
 class Pixels:
-    """uint8 (H, W, 4), stretched over a box of x, y, width and height, beneath all other shapes."""
+    """uint8 (H, W, 4), stretched over a box, beneath all other shapes."""
 
     rgba: Array
-    box: tuple[float, float, float, float]
+    box: Box
     smooth: bool = False
 
     def paint(self, ax: Axes) -> None:
@@ -143,7 +154,7 @@ class Drawing:
         angles = np.linspace(0, 2 * np.pi, sides + 1)
         marker = radius * np.c_[np.sin(angles), -np.cos(angles)]
         markers = np.reshape(centres, (-1, 1, 2)) + marker
-        self.shapes.append(Outline(list(markers), style.PAPER, ring, colour))
+        self.shapes.append(Outline(list(markers), style.PAPER if ring else None, ring, colour))
 
     def text(
         self,

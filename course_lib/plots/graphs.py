@@ -77,10 +77,11 @@ def draw_graph(
     known: Container[Value],
     grads: Mapping[Value, float] | None,
     active: Value | None = None,
+    with_slopes: bool = False,
 ) -> Drawing:
     """Cards joined by arrows, showing the `known` values and the gradients found so far.
 
-    The `active` node stands out, and once it has a gradient its arrows carry their slopes.
+    The `active` node stands out, and `with_slopes` writes its local derivatives on its arrows.
     """
     column, rows = layout(order)
     last = max(column.values())
@@ -101,7 +102,7 @@ def draw_graph(
             colour, thickness = (BLUE, 2.6) if node is active else (MUTED, 1.3)
             page.line(wire, colour, thickness)
             page.area([(x, end[1]), (x - 8, end[1] - 4), (x - 8, end[1] + 4)], colour)
-            if node is active and node in (grads or {}):
+            if node is active and with_slopes:
                 slopes.append((wire[-7][1], x, node.slopes[i]))
     for node in order:
         x, y = corner(node, column[node])
