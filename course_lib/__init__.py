@@ -2,6 +2,7 @@
 
 from course_lib.data.loading import load
 from course_lib.data.preprocessing import Centering, Projection
+from course_lib.exercises import EXERCISES, exercise, hint, solution, verdict
 from course_lib.nn.gradcheck import check_gradients
 from course_lib.nn.graph import Value
 from course_lib.nn.network import TwoLayerNet
@@ -11,6 +12,7 @@ from course_lib.progress import Trainer
 from course_lib.tuning import grid_search, halving_search, random_search
 
 __all__ = [
+    "EXERCISES",
     "SGD",
     "Centering",
     "Diverged",
@@ -19,8 +21,12 @@ __all__ = [
     "TwoLayerNet",
     "Value",
     "check_gradients",
+    "exercise",
     "grid_search",
     "halving_search",
+    "hint",
     "load",
     "random_search",
+    "solution",
+    "verdict",
 ]

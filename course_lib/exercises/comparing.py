@@ -1,0 +1,102 @@
+"""Compare a learner's result with the expected one: first its form, then its numbers."""
+
+from collections.abc import Iterator, Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from course_lib.exercises.definition import Wrong
+
+TOLERANCE = 2e-5  # room for float32's rounding
+
+
+def same(got: Any, want: Any, tolerance: float = TOLERANCE) -> bool:
+    """Whether the two have the same form and, up to rounding, the same numbers."""
+    return all(
+        form_fault(g, w, label) is None and close(g, w, tolerance)
+        for label, g, w in pieces(got, want)
+    )
+
+
+def pieces(
+    got: Any, want: Any, parts: Sequence[str] = (), label: str = "the result"
+) -> Iterator[tuple[str, Any, Any]]:
+    """Take tuples, lists and dictionaries apart for as long as the two are built alike."""
+    if isinstance(want, dict) and isinstance(got, dict) and got.keys() == want.keys():
+        for key in want:
+            name = str(key) if label == "the result" else f"{label}[{key!r}]"
+            yield from pieces(got[key], want[key], label=name)
+    elif isinstance(want, tuple | list) and isinstance(got, tuple | list) and len(got) == len(want):
+        for i, (g, w) in enumerate(zip(got, want, strict=True)):
+            yield from pieces(g, w, label=parts[i] if parts else f"item {i} of {label}")
+    else:
+        yield label, got, want
+
+
+def close(got: Any, want: Any, tolerance: float = TOLERANCE) -> bool:
+    """Whether two pieces of the same form hold the same values."""
+    if not is_numeric(want):
+        return type(got) is type(want) and (not isinstance(want, str | bool) or got == want)
+    got, want = np.asarray(got), np.asarray(want)
+    if want.dtype.kind != "f":
+        return np.array_equal(got, want)
+    size = np.abs(want[np.isfinite(want)]).max(initial=0)
+    return np.allclose(got, want, rtol=0, atol=tolerance * size, equal_nan=True)
+
+
+def is_numeric(x: Any) -> bool:
+    if isinstance(x, np.ndarray | np.generic):
+        return x.dtype.kind in "biuf"
+    return isinstance(x, Real) and not isinstance(x, bool)
+
+
+def describe(x: Any) -> str:
+    """The form of x in a few words."""
+    if is_numeric(x) and np.ndim(x) == 0:
+        return "a single number"
+    if isinstance(x, np.ndarray):
+        return f"an array of shape {x.shape}"
+    if isinstance(x, tuple | list):
+        return f"a {type(x).__name__} of {len(x)}"
+    if isinstance(x, dict):
+        return f"a dictionary with the keys {list(x)}"
+    return "None" if x is None else f"of type {type(x).__name__}"
+
+
+def form_fault(got: Any, want: Any, label: str, parts: Sequence[str] = ()) -> Wrong | None:
+    """What is wrong with the type or shape of one piece, whatever its numbers."""
+    if not is_numeric(want) and not isinstance(want, tuple | list | dict | np.ndarray):
+        return None
+    if is_numeric(got) and is_numeric(want) and np.shape(got) == np.shape(want):
+        return _dtype_fault(got, want, label) if np.ndim(want) else None
+    wanted = describe(want)
+    if parts and isinstance(want, tuple):
+        wanted = f"{len(parts)} things: {', then '.join(parts)}"
+    found = f"Here {label} is {describe(got)}, but it should be {wanted}."
+    if isinstance(want, np.ndarray) and isinstance(got, list):
+        return Wrong("not an array", f"{found} The code that follows needs a numpy array.")
+    if not (is_numeric(got) and is_numeric(want)):
+        return Wrong("wrong type", found)
+    if np.ndim(want) == 2 and np.shape(got) == want.shape[::-1]:
+        return Wrong("transposed", f"{found} Its rows and columns have changed places.")
+    return Wrong("wrong shape", f"{found} Print the shape after each step to see where it strays.")
+
+
+def _dtype_fault(got: Any, want: Any, label: str) -> Wrong | None:
+    if want.dtype == np.uint8:
+        fits, wanted = got.dtype == np.uint8, "bytes (uint8)"
+    elif want.dtype.kind == "f":
+        fits, wanted = got.dtype.kind == "f" and got.itemsize >= 4, "float32 or float64"
+    else:
+        fits, wanted = (got.dtype.kind == "f") == (want.dtype.kind == "f"), "integers"
+    if fits:
+        return None
+    return Wrong("wrong dtype", f"Here {label} holds {got.dtype}, but it should hold {wanted}.")
+
+
+def require_form(got: Any, like: Any, parts: Sequence[str] = ()) -> None:
+    """For an `observe` function: raise Wrong unless `got` has the types and shapes of `like`."""
+    for label, g, w in pieces(got, like, parts):
+        if fault := form_fault(g, w, label, parts):
+            raise fault
