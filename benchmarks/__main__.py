@@ -9,7 +9,9 @@ from benchmarks.report import machine
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("name", choices=["step", "search", "accuracy", "features", "lab"])
+    parser.add_argument(
+        "name", choices=["step", "search", "accuracy", "features", "lab", "grading"]
+    )
     name = parser.parse_args().name
     os.environ.setdefault("TQDM_DISABLE", "1")
     print(machine(), flush=True)

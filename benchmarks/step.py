@@ -1,19 +1,20 @@
 """One SGD step, in the course and in its peers, on the same net, batch size and data.
 
 A step draws a batch, finds the loss and its gradients with an L2 penalty, and updates the weights.
-Each contender has a new process to itself, so that no other's idle threads are in its way.
+Each contender has a new process to itself, so that no other's idle threads are in its way. It is
+timed on one thread and on all, since either can be the quicker, and is judged by the better.
 """
 
 import multiprocessing
-import statistics
+import os
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from typing import Any
+from unittest import mock
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from benchmarks.report import print_table, seconds, verdict
 from benchmarks.textbook import Textbook
@@ -110,53 +111,50 @@ PEERS = {"PyTorch": pytorch, "JAX": jitted_jax, "scikit-learn": scikit_learn}
 CONTENDERS = {"products": matrix_products, "course": course, **PEERS, "textbook": textbook}
 
 
+ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PJRT_NPROC"], "1"
+)
+
+
 def milliseconds(name: str) -> list[float]:
-    """A step's time on each net. The peers and the floor get the better of one thread and all."""
+    """A step's time on each net."""
+    np.empty(30_000_000, np.uint8)  # settles the allocator, as Trainer does, for everyone alike
     times = []
     for D, H, N in NETS:
         rng = np.random.default_rng(0)
         X, y = rng.random((EXAMPLES, D), np.float32) - 0.5, rng.integers(C, size=EXAMPLES)
         epoch = CONTENDERS[name](X, y, H, N)
         epoch()  # compiles, and warms the caches
-        repeats = 3 if D > 1000 else 7
-        best = seconds(epoch, repeats)
-        if name in ("products", "PyTorch", "scikit-learn"):  # JAX looks after its own threads
-            with threadpool_limits(1):
-                best = min(best, seconds(epoch, repeats))
-        times.append(1000 * best / (EXAMPLES // N))
+        times.append(1000 * seconds(epoch, 3 if D > 1000 else 7) / (EXAMPLES // N))
     return times
 
 
-def main() -> bool:
-    runs: dict[str, list[list[float]]] = {name: [] for name in CONTENDERS}
+def in_new_process(name: str, environment: dict[str, str]) -> list[float]:
     spawn = multiprocessing.get_context("spawn")
-    for name in list(CONTENDERS) * ROUNDS:
-        with ProcessPoolExecutor(1, spawn) as process:
-            runs[name].append(process.submit(milliseconds, name).result())
+    with mock.patch.dict(os.environ, environment), ProcessPoolExecutor(1, spawn) as process:
+        return process.submit(milliseconds, name).result()
 
+
+def main() -> bool:
+    runs = [
+        [[in_new_process(name, threads) for threads in (ONE_THREAD, {})] for name in CONTENDERS]
+        for _ in range(ROUNDS)
+    ]
+    medians = np.median(runs, axis=0)  # by contender, threads and net
     times, ratios = [], []
     for i, (D, H, N) in enumerate(NETS):
-        ms = {name: statistics.median(run[i] for run in runs[name]) for name in runs}
         net = f"{D}-{H}-{C}"
-        times.append([net, N, *(f"{value:.3f}" for value in ms.values())])
-        fastest = min(PEERS, key=ms.__getitem__)
-        ratios.append((net, fastest, ms[fastest] / ms["course"], 1.4, 2))
-        if D == 3072:
-            ratios.append((net, "textbook", ms["textbook"] / ms["course"], 3, 4))
-    print_table("Milliseconds a step", ["net", "batch", *CONTENDERS], times)
+        times.append([net, N, *(f"{one:.2f} / {every:.2f}" for one, every in medians[:, :, i])])
+        ms = dict(zip(CONTENDERS, medians[:, :, i].min(axis=1), strict=True))
+        targets = [(min(PEERS, key=ms.__getitem__), 1.4, 2), ("textbook", 3, 4)]
+        for other, must, aim in targets[: 2 if D == 3072 else 1]:
+            ratio, ceiling = ms[other] / ms["course"], ms[other] / ms["products"]
+            figures = [f"{ratio:.2f}×", f"{ceiling:.1f}×", f"{must}×", f"{aim}×"]
+            ratios.append([net, other, *figures, verdict(ratio >= must, ratio >= aim)])
+    print_table("Milliseconds a step, on one thread / on all", ["net", "batch", *CONTENDERS], times)
     print_table(
         "The course against the fastest peer, and against the textbook",
-        ["net", "against", "faster by", "must", "aim", "verdict"],
-        [
-            [
-                net,
-                other,
-                f"{ratio:.2f}×",
-                f"{must}×",
-                f"{aim}×",
-                verdict(ratio >= must, ratio >= aim),
-            ]
-            for net, other, ratio, must, aim in ratios
-        ],
+        ["net", "against", "faster by", "products alone", "must", "aim", "verdict"],
+        ratios,
     )
-    return all(ratio >= must for _, _, ratio, must, _ in ratios)
+    return verdict(False) not in [row[-1] for row in ratios]

@@ -51,6 +51,7 @@ def search_seconds() -> float:
 
     Preprocessing and scoring are left out, so the real search would take a little longer.
     """
+    np.empty(30_000_000, np.uint8)  # settles the allocator, as Trainer does; T can double without
     rng = np.random.default_rng(0)
     X = rng.integers(256, size=(49_000, 3072), dtype=np.uint8) - 127.5
     y = rng.integers(10, size=len(X))

@@ -151,7 +151,7 @@ def halving_search(
     val: Data,
     settings: Iterable[Settings],
     steps: int,
-    factor: int = 2,
+    factor: int = 3,
     rounds: int = 4,
     workers: int = -1,
 ) -> Search:
@@ -177,60 +177,66 @@ def _search(
     workers: int,
 ) -> Search:
     """Train to each of `stops` in turn, keeping the best 1 / `factor` of the trials each time."""
-    from joblib import Parallel, delayed  # slow to import
+    from joblib import Parallel, delayed, wrap_non_picklable_objects  # slow to import
 
     if not settings or not all(isinstance(setting, dict) for setting in settings):
         raise ValueError("A search needs at least one setting, each a dictionary like {'lr': 0.1}.")
     if workers != -1:
         check_count("workers (or -1, for every core)", workers)
-    train, val = ((np.asarray(X), np.asarray(y)) for X, y in (train, val))
+    # Given as plain arrays, the data is sent once: to a file that all workers map, or a cluster.
+    arrays = [np.asarray(array) for X, y in (train, val) for array in (X, y)]
     sizes = [math.ceil(len(settings) / factor**k) for k in range(len(stops))]
     alive = list(range(len(settings)))
     trials: dict[int, Trial] = {}
-    paused: dict[int, Trainer] = {}
+    paused: dict[int, Any] = {}
     interrupted = False
-    # joblib writes large arrays to one file, which every worker maps into memory.
-    pool = Parallel(workers, return_as="generator_unordered", batch_size=1)
     try:
-        with pool, progress_bar(total=sum(sizes), unit="trial") as bar:
+        with (
+            Parallel(workers, return_as="generator_unordered", batch_size=1) as pool,
+            progress_bar(total=sum(sizes), unit="trial") as bar,
+        ):
             for size, stop in zip(sizes, stops, strict=True):
                 if trials:
-                    ranked = sorted(alive, key=lambda i: (_merit(trials[i]), -i), reverse=True)
+                    ranked = sorted(sorted(alive), key=lambda i: _merit(trials[i]), reverse=True)
                     alive = [i for i in ranked[:size] if not trials[i].diverged]
                 jobs = [
-                    delayed(_train)(i, make_trainer, train, val, settings[i], paused.get(i), stop)
+                    delayed(_train)(i, make_trainer, settings[i], paused.get(i), stop, *arrays)
                     for i in alive
                 ]
-                for i, trial, trainer in pool(jobs):
-                    trials[i], paused[i] = trial, trainer
+                for i, trial, state in pool(jobs):
+                    trials[i] = trial
+                    # Wrapped, or joblib would map large weights read-only, like the data.
+                    paused[i] = wrap_non_picklable_objects(state, keep_wrapper=False)
                     bar.update()
     except KeyboardInterrupt:
         interrupted = True
         print(f"Interrupted. The search holds the {len(trials)} trials that had finished.")
-    return Search(len(val[1]), [trials[i] for i in sorted(trials)], interrupted)
+    return Search(len(arrays[-1]), [trials[i] for i in sorted(trials)], interrupted)
 
 
 def _train(
-    i: int,
-    make_trainer: MakeTrainer,
-    train: Data,
-    val: Data,
-    settings: Settings,
-    paused: Trainer | None,
-    stop: int,
-) -> tuple[int, Trial, Trainer]:
+    i: int, make_trainer: MakeTrainer, settings: Settings, paused: Any, stop: int, *arrays: Array
+) -> tuple[int, Trial, dict[str, Any]]:
     """One worker's job: take a new or paused trial as far as step `stop`."""
-    # One thread each: the workers fill the cores, and sums are added in the same order anywhere.
-    with threadpool_limits(1):
-        trainer = make_trainer(train, val, **settings)
-        if not isinstance(trainer, Trainer):
-            raise TypeError(f"make_trainer must return a Trainer, not {type(trainer).__name__}.")
-        if paused:
-            vars(trainer).update(copy.deepcopy(vars(paused)))
-        diverged = None
-        try:
-            trainer.run(stop - trainer.steps, progress=iter)
-        except Diverged as error:
-            diverged = str(error)
-    del trainer.train, trainer.val  # so that the data does not travel back
-    return i, Trial(settings, trainer.net, trainer.history, diverged), trainer
+    diverged = None
+    try:
+        # One thread each: the workers fill the cores, and any number of them add up sums alike.
+        with threadpool_limits(1):
+            trainer = make_trainer(arrays[:2], arrays[2:], **settings)
+            if not isinstance(trainer, Trainer):
+                raise TypeError(f"make_trainer returned {type(trainer).__name__}, not a Trainer.")
+            # A copy, so that no trial can change a net or an optimizer that another one uses.
+            vars(trainer).update(copy.deepcopy(_state(trainer) if paused is None else paused))
+            try:
+                trainer.run(stop - trainer.steps, progress=iter)
+            except Diverged as error:
+                diverged = str(error)
+    except Exception as error:
+        error.add_note(f"This happened in the trial with {describe(settings)}.")
+        raise
+    return i, Trial(settings, trainer.net, trainer.history, diverged), _state(trainer)
+
+
+def _state(trainer: Trainer) -> dict[str, Any]:
+    """All that a trainer needs to go on, except the data, which should not travel."""
+    return {name: value for name, value in vars(trainer).items() if name not in ("train", "val")}

@@ -102,6 +102,7 @@ class TwoLayerNet:
         X, z, h, scores = self.forward(X)
         check_labels(y, *scores.shape)
         check_range("reg", reg)
+        scores = np.asfortranarray(scores)  # stored by column, short rows are quicker to sum
         loss = f.cross_entropy(scores, y)
 
         dscores = f.cross_entropy_backward(scores, y)

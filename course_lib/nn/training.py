@@ -97,6 +97,9 @@ class Trainer:
         self.rng = np.random.default_rng(seed)
         self.history = History(steps_per_epoch=max(len(self.train[0]) // batch_size, 1))
         self.score_every = score_every or self.history.steps_per_epoch
+        # Once it has freed one large block, Linux's allocator keeps smaller ones for reuse instead
+        # of asking the system for each step's arrays anew, which can take longer than the maths.
+        np.empty(30_000_000, np.uint8)
 
     @property
     def steps(self) -> int:
