@@ -3,7 +3,8 @@
 import hashlib
 import shutil
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -33,8 +34,17 @@ def fetch(name: str, source: str | Path | None = None) -> Path:
         choices = " and ".join(name for name, entry in SETS.items() if entry.mirrors)
         cause = "comes with the course" if name in SETS else "is not a set that can be fetched"
         raise DataError(f"{name!r} {cause}. The sets to fetch are {choices}.")
-    if source is None and is_cached(name):  # before any writing: the cache may be read-only
-        return cache.path(name)
+    if source is not None or not is_cached(name):  # first, since the cache may be read-only
+        with locked(name):
+            if source is not None or not is_cached(name):
+                fill(name, source)
+    print(f'{SETS[name].title} is in {cache.path(name)}, ready for load("{name}").')
+    return cache.path(name)
+
+
+@contextmanager
+def locked(name: str) -> Iterator[None]:
+    """One writer at a time. The lock is the system's, so it goes when its process does."""
     folder = cache.folder()
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -45,8 +55,7 @@ def fetch(name: str, source: str | Path | None = None) -> Path:
             print(f"Waiting for another fetch of {name} to finish.", file=sys.stderr)
             lock.acquire()
         try:
-            if source is not None or not is_cached(name):
-                fill(name, source)
+            yield
         finally:
             lock.release()
     except OSError as error:
@@ -54,7 +63,6 @@ def fetch(name: str, source: str | Path | None = None) -> Path:
             f"Cannot write to the cache, {folder}: {error.strerror or error}. Make 400 MB of room "
             "there, or set COURSE_DATA to a folder that you can write to."
         ) from None
-    return cache.path(name)
 
 
 def is_cached(name: str) -> bool:

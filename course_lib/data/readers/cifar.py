@@ -20,6 +20,7 @@ from course_lib.nn import Array
 
 NAME = re.compile(r"(data_batch_[1-5]|test_batch)( ?\(\d+\))?(\.bin)?", re.IGNORECASE)
 BATCHES = [*(f"data_batch_{n}" for n in range(1, 6)), "test_batch"]
+NUMPY_NAMES = ("_reconstruct", "_frombuffer", "ndarray", "dtype")
 MAX_BATCH = 100_000_000  # a real one has 31 MB
 
 
@@ -42,7 +43,7 @@ class BatchUnpickler(pickle.Unpickler):
     """A pickle runs code by naming a function. Here it can name none but these harmless ones."""
 
     def find_class(self, module: str, name: str) -> Any:
-        if module.startswith("numpy") and name in ("_reconstruct", "ndarray", "dtype"):
+        if module.startswith("numpy") and name in NUMPY_NAMES:
             return StandIn
         if (module, name) == ("_codecs", "encode"):  # how Python 3 writes bytes for Python 2
             return lambda text, encoding: text.encode("latin-1")
@@ -56,7 +57,10 @@ def unpickle(raw: bytes) -> bytes:
             raise pickle.UnpicklingError("it asks for more memory than it could use")
     batch = BatchUnpickler(io.BytesIO(raw), encoding="bytes").load()
     batch = {key.encode() if isinstance(key, str) else key: batch[key] for key in batch}
-    _, shape, _, by_column, data = batch[b"data"].state
+    if hasattr(array := batch[b"data"], "state"):
+        _, shape, _, by_column, data = array.state
+    else:  # saved again, by a recent Python
+        data, shape, by_column = array.args[0], array.args[2], array.args[3] == "F"
     rows = np.frombuffer(data, np.uint8).reshape(shape, order="F" if by_column else "C")
     labels = np.frombuffer(bytes(iter(batch[b"labels"])), np.uint8)
     return np.column_stack([labels, rows.reshape(len(labels), 3072)]).tobytes()
@@ -79,7 +83,7 @@ def read_file(where: str, stream: IO[bytes]) -> tuple[Array, Array]:
 def assemble(where: Path, found: dict[str, tuple[Array, ...]]) -> Source:
     if missing := [name for name in BATCHES if name not in found]:
         raise DataError(
-            f"{where} lacks {', '.join(missing)}. CIFAR-10 has six batches: copy or unpack it again."
+            f"{where} lacks {', '.join(missing)}. Copy or unpack all six batches again."
         )
     entry, sizes = SETS["cifar10"], [len(found[name][1]) for name in BATCHES]
     whole = max(sizes) == entry.n_test

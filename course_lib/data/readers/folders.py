@@ -73,6 +73,9 @@ def read(root: Path, pictures: list[Path], size: Size | None) -> Source:
     ]
     splits, labels, files = zip(*rows, strict=True)
     if left := sorted(set(pictures) - set(files)):
-        print(f"Left out {len(left):,} picture(s) with no class, such as {left[0].relative_to(root)}.")
+        example = left[0].relative_to(root)
+        print(f"Left out {len(left):,} picture(s) with no class, such as {example}.")
     X, y, split_of = read_pictures(root, list(files), size), np.array(labels), np.array(splits)
-    return make_source(root, {s: (X[split_of == s], y[split_of == s]) for s in dict.fromkeys(splits)})
+    return make_source(
+        root, {s: (X[split_of == s], y[split_of == s]) for s in dict.fromkeys(splits)}
+    )

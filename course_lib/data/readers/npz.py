@@ -14,7 +14,10 @@ def read(path: Path) -> Source:
     arrays, named = read_arrays(path), {}
     for key, array in arrays.items():  # x_train, X_train and train_images are all {x, train}
         words = {WORDS.get(word, word) for word in re.split("[_-]", key.lower())}
-        named[frozenset(words if len(words) > 1 else {*words, "train"})] = array
+        if words in ({"x"}, {"y"}):
+            words.add("train")
+        if named.setdefault(frozenset(words), array) is not array:
+            raise DataError(f"{path} has both {key} and another name for it. Keep only one.")
     parts = {}
     for split in ("train", "val", "test"):
         X, y = (named.get(frozenset({kind, split})) for kind in "xy")

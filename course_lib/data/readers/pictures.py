@@ -23,7 +23,8 @@ MAX_KEPT_SIDE = 64
 MAX_PIXELS = 100_000_000
 
 Image.init()
-FORMATS = [f for f in "JPEG PNG GIF BMP TIFF WEBP AVIF PPM JPEG2000".split() if f in Image.OPEN]
+KINDS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM", "JPEG2000")
+FORMATS = [kind for kind in KINDS if kind in Image.OPEN]
 SUFFIXES = {suffix for suffix, kind in Image.registered_extensions().items() if kind in FORMATS}
 # Pictures that Pillow cannot read. To pass over them would lose a learner's data unseen.
 SUFFIXES |= {".heic", ".heif", ".avif", ".jxl", ".svg", ".dng", ".cr2", ".cr3", ".nef", ".arw"}
@@ -115,7 +116,9 @@ def decode(where: object, file: Path | IO[bytes], size: Size, mode: str | None =
         return resized(image if turn is None else image.transpose(turn), size)
 
 
-def read_picture(file: str | Path | bytes | memoryview | IO[bytes], shape: tuple[int, ...]) -> Array:
+def read_picture(
+    file: str | Path | bytes | memoryview | IO[bytes], shape: tuple[int, ...]
+) -> Array:
     """A file, or its bytes, as an image of shape (H, W, C), made just as `load` makes them."""
     where: object = "The picture"
     if isinstance(file, str | Path):

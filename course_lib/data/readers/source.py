@@ -115,7 +115,9 @@ def fingerprints(splits: dict[str, Split]) -> list[str | None]:
     """For the training images and labels, then the test's: the well-known set each is from."""
     arrays = [array for name in ("train", "test") for array in splits.get(name, ())]
     crcs = [zlib.crc32(np.ascontiguousarray(array, np.uint8).data) for array in arrays]
-    return [next((name for name in FINGERPRINTS if crc in FINGERPRINTS[name]), None) for crc in crcs]
+    return [
+        next((name for name in FINGERPRINTS if crc in FINGERPRINTS[name]), None) for crc in crcs
+    ]
 
 
 def make_source(where: object, parts: dict[str, tuple[Array, Array]]) -> Source:

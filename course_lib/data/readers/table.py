@@ -108,7 +108,12 @@ def find_label(where: object, table: Array) -> tuple[int, slice]:
     n, start = table.shape[1], 0
     if channels_of(n - 2) and len(np.unique(table[:, 0], equal_nan=False)) == len(table):
         start = 1  # row numbers
-    if channels_of(n) or channels_of(n - 1) and len(table) > 20 and (np.diff(table[:, 0]) == 1).all():
+    if (
+        channels_of(n)
+        or channels_of(n - 1)
+        and len(table) > 20
+        and (np.diff(table[:, 0]) == 1).all()
+    ):
         raise Unlabelled(
             f"{where} has pixels but no labels, like a competition's test.csv. Give the training "
             'file; or, if it does have labels, head their column "label".'

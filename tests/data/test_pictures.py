@@ -1,0 +1,190 @@
+import struct
+import tracemalloc
+import unicodedata
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+
+from course_lib import load
+from course_lib.data.readers import members
+from course_lib.data.readers.pictures import read_picture
+from tests.data.writers import contents, examples, pairs, picture, write
+
+X, y = examples(12, (6, 8), classes=2)
+NAMES = np.array(["cat", "dog"])[y]
+# Four flat quarters, so that any turn, flip or change of colour shows.
+QUARTERS = np.array([[[255, 0, 0], [0, 255, 0]], [[0, 0, 255], [128, 128, 128]]], np.uint8)
+PHOTO = Image.fromarray(QUARTERS.repeat(48, 0).repeat(64, 1))
+
+
+def files(pattern="{name}/{i}.png", rows=range(12), names=NAMES):
+    return {pattern.format(name=names[i], i=i): picture(X[i]) for i in rows}
+
+
+def quarters(raw, channels=3):
+    return read_picture(raw, (16, 16, channels))[3::9, 3::9].astype(int)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "{name}/{i}.png",
+        "{name}/IMG {i}.PNG",
+        "{name}/{i}.jpg",
+        "{name}/download ({i})",
+        "{name}/2024/{i}.png",
+        "pets/pets/{name}/{i}.png",
+        "train/{name}/{i}.png",
+    ],
+)
+def test_class_folders_among_strays(tmp_path, pattern, capsys):
+    strays = [".DS_Store", "cat/Thumbs.db", "cat/desktop.ini", "cat/._0.png", "cat/notes.txt"]
+    strays += ["__MACOSX/cat/0.png", "dog/.ipynb_checkpoints/1.png", "labels.csv", "empty/a.txt"]
+    data = load(write(tmp_path, {**files(pattern), **dict.fromkeys(strays, b"junk")}))
+    assert contents(data) == pairs(X, NAMES) and data.train.X.shape[1:] == (6, 8, 1)
+    assert not capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("names", "classes"),
+    [
+        (["猫", "собака"], ["собака", "猫"]),
+        ([unicodedata.normalize("NFD", "café"), "thé vert"], ["café", "thé vert"]),
+        (["10", "9"], ["9", "10"]),
+        (["train", "bus"], ["bus", "train"]),
+    ],
+)
+def test_class_names(tmp_path, names, classes):
+    assert load(write(tmp_path, files(names=np.array(names)[y]))).classes == classes
+
+
+@pytest.mark.parametrize(
+    "folders",
+    [("train", "val", "test"), ("Training", "Validation", "Testing")]
+    + [("seg_train/seg_train", "valid", "test_set")],
+)
+def test_split_folders_are_kept_even_if_one_lacks_a_class(tmp_path, folders):
+    rows = {"train": range(8), "val": [8, 9, 10], "test": [11]}
+    for folder, split in zip(folders, rows, strict=True):
+        write(tmp_path / folder, files(rows=rows[split]))
+    data = load(tmp_path)
+    for split in rows:
+        assert contents(data, [split]) == pairs(X[rows[split]], NAMES[rows[split]])
+
+
+@pytest.mark.parametrize("where", ["test/{i}.png", "test/unknown/{i}.png", "{i}.png"])
+def test_pictures_with_no_class_are_left_out_aloud(tmp_path, capsys, where):
+    write(tmp_path, files("train/{name}/{i}.png") | files(where, range(3)))
+    assert contents(load(tmp_path)) == pairs(X, NAMES)
+    assert "Left out 3" in capsys.readouterr().out
+
+
+def png_claiming(side):
+    raw = picture(X[0])
+    chunk = b"IHDR" + struct.pack(">II", side, side) + raw[24:29]
+    return raw[:12] + chunk + struct.pack(">I", zlib.crc32(chunk)) + raw[33:]
+
+
+BAD = {
+    "two or more classes": files("{name}.{i}.png"),
+    "sub-folder for each class": files("cat/{i}.png"),
+    "sorted into": files("train/{i}.png") | files("test/{i}.png"),
+    "classes or splits": files("train/{name}/{i}.png") | files("extra/{name}/{i}.png"),
+    "'Cat' in its test split": files("train/{name}/{i}.png")
+    | files("test/{name}/{i}.png", names=np.char.title(NAMES)),
+    "2 of the 14 pictures": files() | {"cat/a.jpg": b"", "dog/b.png": picture(X[0])[:60]},
+    "IMG_1.HEIC": files() | {"cat/IMG_1.HEIC": b"\0\0\0\x18ftypheic"},
+    "too many pixels": files() | {"cat/huge.png": png_claiming(11_000)},
+    "100 million": files() | {"cat/huge.png": png_claiming(100_000)},
+}
+
+
+@pytest.mark.parametrize("words", BAD)
+def test_bad_folders(tmp_path, refused, words):
+    refused(write(tmp_path, BAD[words]), words)
+
+
+def test_limits_on_a_folder(tmp_path, refused, monkeypatch):
+    refused(write(tmp_path, files()), "limit", size=10_000)
+    monkeypatch.setattr(members, "MAX_FILES", 10)
+    refused(tmp_path, "limit of 10 files")
+
+
+def test_linked_folders_are_followed_but_not_in_circles(tmp_path):
+    write(tmp_path / "store", files())
+    (tmp_path / "set").mkdir()
+    try:
+        for name in ("cat", "dog"):
+            (tmp_path / "set" / name).symlink_to(tmp_path / "store" / name)
+        (tmp_path / "store/cat/up").symlink_to(tmp_path / "set")
+    except OSError:
+        pytest.skip("this account may not make links")
+    assert contents(load(tmp_path / "set")) == pairs(X, NAMES)
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_photos_are_turned_upright_as_pillow_would(tmp_path, format, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    PHOTO.save(tmp_path / "photo", format, exif=exif)
+    with Image.open(tmp_path / "photo") as stored:
+        upright = picture(ImageOps.exif_transpose(stored))
+    assert np.abs(quarters(tmp_path / "photo") - quarters(upright)).max() < 6
+
+
+@pytest.mark.parametrize(
+    ("mode", "format"),
+    [("RGB", format) for format in ("JPEG", "BMP", "TIFF", "WEBP", "GIF", "PPM")]
+    + [("CMYK", "JPEG"), ("CMYK", "TIFF"), ("RGBA", "PNG"), ("P", "PNG")],
+)
+def test_formats_and_colour_modes(mode, format):
+    raw = picture(PHOTO.quantize() if mode == "P" else PHOTO.convert(mode), format)
+    assert np.abs(quarters(raw) - QUARTERS).max() < 8
+
+
+@pytest.mark.parametrize(
+    ("pixels", "format"),
+    [
+        (X[0].astype(np.uint16) * 257, "PNG"),
+        (X[0].astype(np.uint16) * 257, "PPM"),
+        ((X[0].astype(np.uint16) * 256).astype(">u2"), "TIFF"),
+        (X[0].astype(np.int32), "TIFF"),
+        (X[0].astype(np.float32) / 255, "TIFF"),
+    ],
+)
+def test_deep_pixels_are_scaled_and_not_clipped(pixels, format):
+    assert np.array_equal(read_picture(picture(pixels, format), (6, 8, 1))[..., 0], X[0])
+
+
+@pytest.mark.parametrize(("ink", "paper"), [(0, 255), (90, 255), (255, 0)])
+@pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])
+def test_a_drawing_on_a_transparent_ground_stays_visible(mode, ink, paper):
+    image = Image.new("RGBA", (16, 16), (ink, ink, ink, 0))
+    image.paste((ink, ink, ink, 255), (0, 0, 8, 16))
+    raw = picture(image.quantize() if mode == "P" else image.convert(mode))
+    assert quarters(raw, 1)[0, :, 0].tolist() == [ink, paper]
+
+
+def test_mixed_sizes_and_colours_become_one_shape(tmp_path):
+    write(tmp_path, files() | {"dog/photo.JPG": picture(PHOTO, "JPEG")})
+    assert load(tmp_path).train.X.shape[1:] == (32, 32, 3)
+    data = load(tmp_path, size=(6, 8))
+    assert set(pairs(X[..., None].repeat(3, 3), NAMES)) < set(contents(data))
+
+
+def test_size_also_resizes_sets_that_are_not_picture_files():
+    X = load("fashion-sample").val.X
+    small = load("fashion-sample", size=14).val.X
+    assert np.abs(small - X.reshape(-1, 14, 2, 14, 2, 1).mean(axis=(2, 4))).mean() < 4
+
+
+def test_memory_follows_the_resized_result(tmp_path):
+    raw = picture(PHOTO.resize((1600, 1200)), "JPEG")  # 100 of them would decode to 576 MB
+    write(tmp_path, {f"{i % 2}/{i}.jpg": raw for i in range(100)})
+    tracemalloc.start()
+    data, peak = load(tmp_path), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(contents(data)) == 100 and peak < 5e6

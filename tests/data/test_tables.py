@@ -1,0 +1,175 @@
+import gzip
+
+import numpy as np
+import pytest
+
+from course_lib import load
+from course_lib.data import files
+from tests.data.writers import contents, examples, pairs, planes, write
+
+PIXELS = [f"pixel{i}" for i in range(784)]
+NUMBERS = list(range(784))
+WORDS = ["T-shirt, plain", "裤子", "Pull-over", "Robe d'été", *"EFGHIJ"]
+
+
+def table(X, y, header=None, row=lambda i, label, pixels: [label, *pixels], sep=",", end="\n"):
+    def quoted(cell):
+        return f'"{cell}"' if sep in str(cell) else str(cell)
+
+    rows = [row(i, y[i], pixels) for i, pixels in enumerate(X.reshape(len(X), -1).tolist())]
+    return "".join(sep.join(map(quoted, cells)) + end for cells in [header] * bool(header) + rows)
+
+
+def last(i, label, pixels):
+    return [*pixels, label]
+
+
+def indexed(i, label, pixels):
+    return [i, label, *pixels]
+
+
+def fractions(i, label, pixels):
+    return [float(label), *(p / 255 for p in pixels)]
+
+
+KAGGLE = {"header": ["label", *PIXELS]}
+SAVED = {
+    "kaggle": KAGGLE,
+    "kaggle's other mnist": {"header": ["label", *(f"{r}x{c}" for r, c in np.ndindex(28, 28))]},
+    "openml": {"header": [f'"{name}"' for name in (*PIXELS, "class")], "row": last},
+    "openml with ids": {
+        "header": [f"'{name}'" for name in ("id", *PIXELS, "class")],
+        "row": lambda i, label, pixels: [i + 1, *pixels, f"'{label}'"],
+    },
+    "no header": {},
+    "no header, label last": {"row": last},
+    "no header, an index": {"row": indexed},
+    "no header, a shuffled index": {"row": lambda i, y, x: [i * 37 % 101, *x, y]},
+    "pandas index": {"header": ["", "label", *PIXELS], "row": indexed},
+    "pandas index twice": {
+        "header": ["", "Unnamed: 0", *NUMBERS, "target"],
+        "row": lambda i, label, pixels: [i, i, *pixels, label],
+    },
+    "pandas default names": {"header": ["", *NUMBERS, 784], "row": indexed},
+    "pandas concat": {"header": [*NUMBERS, 0], "row": last},
+    "pandas concat, label first": {"header": [0, *NUMBERS]},
+    "r": {"header": ["", *(f"V{i + 1}" for i in range(785))], "row": indexed},
+    "label in another language": {"header": [*PIXELS, "类别"], "row": last},
+    "label in the middle": {
+        "header": [*PIXELS[:9], " Label ", *PIXELS[9:]],
+        "row": lambda i, label, pixels: [*pixels[:9], label, *pixels[9:]],
+    },
+    "other columns": {
+        "header": ["file", "label", *PIXELS, "notes"],
+        "row": lambda i, label, pixels: [f"{i}.png", label, *pixels, ""],
+    },
+    "fractions": {"row": fractions},
+    "savetxt": {"row": lambda i, y, x: [f"{v:.18e}" for v in (y, *x)], "sep": " "},
+    "savetxt with a header": {"header": ["# label", *PIXELS]},
+    "european excel": {
+        **KAGGLE,
+        "row": lambda i, y, x: [y, *(f"{p / 255:.4f}".replace(".", ",") for p in x)],
+        "sep": ";",
+        "end": "\r\n",
+    },
+    "tabs": {**KAGGLE, "sep": "\t"},
+    "spaces after commas": {**KAGGLE, "sep": ", "},
+    "old mac": {**KAGGLE, "end": "\r"},
+    "trailing commas and blank lines": {**KAGGLE, "end": ",\n\n"},
+    "an empty first column": {"row": lambda i, label, pixels: ["", label, *pixels]},
+}
+
+
+@pytest.mark.parametrize("how", SAVED)
+def test_every_way_of_saving_gives_the_same_data(tmp_path, clothes, how):
+    data = load(write(tmp_path, {"set.csv": table(*clothes, **SAVED[how])}) / "set.csv")
+    assert contents(data) == pairs(*clothes) and data.train.X.shape[1:] == (28, 28, 1)
+
+
+@pytest.mark.parametrize(
+    "above", ["\ufeff", "sep=,\n", "My pictures" + "," * 784 + "\n" + "," * 784 + "\n"]
+)
+def test_what_a_spreadsheet_puts_around_the_table(tmp_path, clothes, above):
+    text = above + table(*clothes, **KAGGLE) + "," * 784
+    data = load(write(tmp_path, {"SET.CSV.gz": gzip.compress(text.encode("utf-8"))}))
+    assert contents(data) == pairs(*clothes)
+
+
+@pytest.mark.parametrize("how", ["kaggle", "no header", "no header, label last"])
+def test_class_names_as_labels(tmp_path, clothes, how):
+    X, names = clothes[0], np.array(WORDS)[clothes[1]]
+    data = load(write(tmp_path, {"set.csv": table(X, names, **SAVED[how])}))
+    assert contents(data) == pairs(X, names)
+
+
+def test_numbered_classes_keep_their_order_and_their_names(tmp_path):
+    X, y = examples()
+    data = load(write(tmp_path, {"set.csv": table(X, np.array([10, 2, -1])[y])}))
+    assert data.classes == ["-1", "2", "10"] and set(data.train.y) == {0, 1, 2}
+
+
+@pytest.mark.parametrize("flat", [planes, np.asarray])
+def test_colours_by_plane_or_by_pixel(tmp_path, clothes, flat):
+    X = (clothes[0] * [1.0, 0.7, 0.3]).astype(np.uint8)
+    data = load(write(tmp_path, {"set.csv": table(flat(X), clothes[1])}))
+    assert contents(data) == pairs(X, clothes[1])
+
+
+def test_a_competition_folder_and_its_unlabelled_test_file(tmp_path, clothes, refused, capsys):
+    unlabelled = table(*clothes, header=PIXELS, row=lambda i, label, pixels: pixels)
+    write(tmp_path, {"train.csv": table(*clothes, **KAGGLE), "test.csv": unlabelled})
+    write(tmp_path, {"sample_submission.csv": "ImageId,Label\n1,0\n"})
+    assert contents(load(tmp_path)) == pairs(*clothes)
+    assert "test.csv" in capsys.readouterr().out
+    refused(tmp_path / "test.csv", "no labels")
+
+
+def test_a_labelled_test_file_is_the_test_set(tmp_path):
+    train, test = examples(), examples(6, seed=1)
+    write(tmp_path, {"mnist_train.csv": table(*train), "mnist_test.csv": table(*test)})
+    assert contents(load(tmp_path), ["test"]) == pairs(*test)
+
+
+X, y = examples(shape=(3, 3))
+HEADER = ["label", *PIXELS[:9]]
+
+
+def with_line_5(cells):
+    return table(X, y, HEADER, lambda i, label, pixels: cells if i == 3 else [label, *pixels])
+
+
+BAD = {
+    "line 5: it has 9 cells": with_line_5([1] * 9),
+    "line 5: it has 11 cells": with_line_5([1] * 11),
+    "line 5, column 3: the pixel is empty": with_line_5([1, 2, "", *[0] * 7]),
+    "line 5, column 2: the pixel is 256": with_line_5([1, 256, *[0] * 8]),
+    "line 5, column 10: the pixel is -1": with_line_5([*[1] * 9, -1]),
+    "line 5: the label is ''": with_line_5(["", *[0] * 9]),
+    "line 5: the label is 'l'": with_line_5(["l", *[0] * 9]),
+    "line 5: the label is '0.5'": with_line_5([0.5, *[0] * 9]),
+    "'Cat' is also spelt 'cat'": table(X, np.array(["cat", "Cat", "dog"])[y]),
+    "first column or the last": table(X, y, row=lambda i, y, x: [y, *x[1:], i % 4]),
+    "no labels": table(X, y, row=lambda i, label, pixels: [i, *pixels]),
+    "has pixels but no labels": table(X, y, ["id", *PIXELS[:9]], lambda i, y, x: [i, *x]),
+    "could be any of": table(X, y, ["kind", "owner", *PIXELS[:9]], indexed),
+    "8 columns of pixels": table(X, y, HEADER[:-1], lambda i, y, x: [y, *x[1:]]),
+    "no table": "file,label\n1.png,cat\n2.png,dog\n",
+    "row for each image": ",".join(HEADER),
+    "CSV UTF-8": table(X, y, HEADER).encode("utf-16"),
+    "not UTF-8": table(X, np.array(["é", "a", "b"])[y]).encode("cp1252"),
+    "characters": gzip.compress(b"0," * 500_000) * 100,
+}
+
+
+@pytest.mark.parametrize("words", BAD)
+def test_bad_tables(tmp_path, refused, words):
+    refused(write(tmp_path, {"set.csv": BAD[words]}) / "set.csv", words)
+
+
+def test_two_tables_with_nothing_to_choose_between_them(tmp_path, refused):
+    refused(write(tmp_path, {"a.csv": table(X, y), "b.csv": table(X, y)}), "a.csv", "b.csv")
+
+
+def test_the_size_limit_holds_for_what_a_gzip_file_unpacks_to(tmp_path, refused, monkeypatch):
+    monkeypatch.setattr(files, "MAX_BYTES", 5000)
+    refused(write(tmp_path, {"set.csv.gz": gzip.compress(table(X, y).encode() * 20)}), "limit")
