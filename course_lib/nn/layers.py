@@ -49,3 +49,9 @@ def sigmoid_backward(dout: Array, x: Array) -> Array:
     """The slope is s (1 - s), where s = sigmoid(x)."""
     s = sigmoid(x)
     return dout * s * (1 - s)
+
+
+def dropout_mask(shape: tuple[int, int], p: float, rng: np.random.Generator) -> Array:
+    """Each entry is 0 with chance p, and otherwise 1 / (1 - p), so the mean is 1 (lesson 11)."""
+    keep = rng.random(shape, np.float32) >= p
+    return keep / np.float32(1 - p)

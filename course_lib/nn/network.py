@@ -21,6 +21,7 @@ LAYERS: dict[str, Callable[..., Any]] = {
     "relu_backward": layers.relu_backward,
     "sigmoid": layers.sigmoid,
     "sigmoid_backward": layers.sigmoid_backward,
+    "dropout_mask": layers.dropout_mask,
     "cross_entropy": losses.cross_entropy,
     "cross_entropy_backward": losses.cross_entropy_backward,
     "l2_penalty": losses.l2_penalty,
@@ -71,7 +72,7 @@ class TwoLayerNet:
             "b2": np.zeros(C, dtype),
         }
 
-    def forward(self, X: Array) -> tuple[Array, Array, Array, Array]:
+    def forward(self, X: Array, mask: Array | None = None) -> tuple[Array, Array, Array, Array]:
         """Every stage of the forward pass: X in the weights' dtype, z, h and the scores."""
         f, p = self.layers, self.params
         X = np.asarray(X, p["W1"].dtype)
@@ -80,6 +81,7 @@ class TwoLayerNet:
         if not np.isfinite(z[:, 0]).all():  # a NaN in X spoils its whole row of z
             check_finite(X)
         h = getattr(f, self.activation)(z)
+        h = h if mask is None else h * mask
         return X, z, h, f.affine(h, p["W2"], p["b2"])
 
     def scores(self, X: Array) -> Array:
@@ -96,10 +98,12 @@ class TwoLayerNet:
         check_labels(y, *scores.shape)
         return losses.accuracy(scores, y)
 
-    def loss(self, X: Array, y: Array, reg: float = 0.0) -> tuple[float, Params]:
+    def loss(
+        self, X: Array, y: Array, reg: float = 0.0, mask: Array | None = None
+    ) -> tuple[float, Params]:
         """Mean cross-entropy + reg / 2 * the sum of squared weights, and its gradients."""
         f, W1, W2, y = self.layers, self.params["W1"], self.params["W2"], np.asarray(y)
-        X, z, h, scores = self.forward(X)
+        X, z, h, scores = self.forward(X, mask)
         check_labels(y, *scores.shape)
         check_range("reg", reg)
         scores = np.asfortranarray(scores)  # stored by column, short rows are quicker to sum
@@ -108,6 +112,7 @@ class TwoLayerNet:
         dscores = f.cross_entropy_backward(scores, y)
         dW2, db2 = f.affine_gradients(dscores, h)
         dh = f.affine_backward(dscores, W2)
+        dh = dh if mask is None else dh * mask
         dz = getattr(f, self.activation + "_backward")(dh, z)
         dW1, db1 = f.affine_gradients(dz, X)
 

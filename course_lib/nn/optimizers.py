@@ -46,16 +46,16 @@ def momentum_step(w: Array, dw: Array, velocity: Array, lr: float, beta: float) 
 class Momentum:
     """Gradient descent with a memory: what successive gradients agree on adds up."""
 
-    def __init__(self, lr: float, beta: float = 0.9) -> None:
+    def __init__(self, lr: float, beta: float = 0.9, update: Callable = momentum_step) -> None:
         check_range("The learning rate", lr)
         check_range("beta", beta, 0, 1)
-        self.lr, self.beta = lr, beta
+        self.lr, self.beta, self.update = lr, beta, update
         self.velocity: Params = {}
 
     def step(self, params: Params, grads: Params) -> None:
         self.velocity = self.velocity or zeros_like(params)
         for name, w in params.items():
-            momentum_step(w, grads[name], self.velocity[name], float(self.lr), self.beta)
+            self.update(w, grads[name], self.velocity[name], float(self.lr), self.beta)
 
 
 def adam_step(w: Array, dw: Array, m: Array, v: Array, t: int, lr: float) -> None:
@@ -73,10 +73,10 @@ class Adam:
     Each step also shrinks the weights, but not the biases, by a share lr * weight_decay.
     """
 
-    def __init__(self, lr: float, weight_decay: float = 0.0) -> None:
+    def __init__(self, lr: float, weight_decay: float = 0.0, update: Callable = adam_step) -> None:
         check_range("The learning rate", lr)
         check_range("weight_decay", weight_decay)
-        self.lr, self.weight_decay, self.t = lr, weight_decay, 0
+        self.lr, self.weight_decay, self.update, self.t = lr, weight_decay, update, 0
         self.m: Params = {}
         self.v: Params = {}
 
@@ -86,7 +86,7 @@ class Adam:
         for name, w in params.items():
             if self.weight_decay and w.ndim > 1:
                 w *= float(1 - self.lr * self.weight_decay)
-            adam_step(w, grads[name], self.m[name], self.v[name], self.t, float(self.lr))
+            self.update(w, grads[name], self.m[name], self.v[name], self.t, float(self.lr))
 
 
 def zeros_like(params: Params) -> Params:

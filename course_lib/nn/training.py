@@ -65,6 +65,7 @@ class Trainer:
     After each epoch the learning rate is multiplied by `lr_decay`. Both accuracies are recorded
     every `score_every` steps (once an epoch unless given) and at the end of each `run`.
     `sample` takes the place of `sample_batch`, and `schedule(steps taken)` sets each step's rate.
+    `dropout` is the chance that a hidden unit is silenced for a training example.
     """
 
     def __init__(
@@ -80,6 +81,7 @@ class Trainer:
         score_every: int | None = None,
         sample: Callable[..., tuple[Array, Array]] = sample_batch,
         schedule: Callable[[int], float] | None = None,
+        dropout: float = 0.0,
     ) -> None:
         self.train, self.val = ((np.asarray(X), np.asarray(y)) for X, y in (train, val))
         for X, y in (self.train, self.val):
@@ -90,10 +92,11 @@ class Trainer:
         check_count("score_every", 1 if score_every is None else score_every)
         check_range("reg", reg)
         check_range("lr_decay", lr_decay, 0, 1)
+        check_range("dropout", dropout, 0, 0.99)
         if schedule and lr_decay != 1:
             raise ValueError("schedule and lr_decay both set the learning rate. Give only one.")
         self.net, self.optimizer, self.sample, self.schedule = net, optimizer, sample, schedule
-        self.batch_size, self.reg, self.lr_decay = batch_size, reg, lr_decay
+        self.batch_size, self.reg, self.lr_decay, self.dropout = batch_size, reg, lr_decay, dropout
         self.rng = np.random.default_rng(seed)
         self.history = History(steps_per_epoch=max(len(self.train[0]) // batch_size, 1))
         self.score_every = score_every or self.history.steps_per_epoch
@@ -114,7 +117,12 @@ class Trainer:
         if self.schedule:
             self.optimizer.lr = self.schedule(self.steps)
         X, y = self.sample(*self.train, self.batch_size, self.rng)
-        loss, grads = self.net.loss(X, y, self.reg)
+        if self.dropout:
+            shape = len(X), len(self.net.params["b1"])
+            mask = self.net.layers.dropout_mask(shape, self.dropout, self.rng)
+            loss, grads = self.net.loss(X, y, self.reg, mask)
+        else:
+            loss, grads = self.net.loss(X, y, self.reg)
         self._stop_if_diverged(loss)
         self.optimizer.step(self.net.params, grads)
         self.history.loss.append(loss)

@@ -1,0 +1,158 @@
+"""Features learned from small patches of the images, with no labels (lesson 12).
+
+The method is that of Coates, Lee and Ng (2011): learn typical patches by k-means, measure how
+much each place in an image looks like each of them, and average that over a few regions.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from course_lib.data.preprocessing import Centering, check_images
+from course_lib.nn import Array
+from course_lib.nn.checks import check_count
+from course_lib.progress import progress_bar
+
+THRESHOLD = 0.5  # a response weaker than this counts for nothing
+PATCHES = 60_000  # how many the filters are learned from
+
+
+def extract_patches(images: Array, size: int) -> Array:
+    """Every size × size patch as a row, in reading order: (N, places, size * size * C)."""
+    N, H, W, C = images.shape
+    windows = sliding_window_view(images, (size, size, C), axis=(1, 2, 3))
+    return windows.reshape(N, -1, size * size * C)
+
+
+def normalise(patches: Array) -> Array:
+    """Take out each patch's brightness and contrast. The 10 keeps flat patches near zero."""
+    P = patches.shape[-1]
+    patches = patches - np.einsum("...p->...", patches)[..., None] / P
+    variances = np.einsum("...p,...p->...", patches, patches)[..., None] / P
+    patches /= np.sqrt(variances + 10)
+    return patches
+
+
+def whitening_matrix(patches: Array) -> Array:
+    """Turn to the principal directions, even out their sizes, and turn back: (P, P)."""
+    variances, directions = np.linalg.eigh(patches.T @ patches / len(patches))
+    return directions / np.sqrt(variances + 0.1) @ directions.T
+
+
+def kmeans_step(patches: Array, filters: Array) -> Array:
+    """Give each patch (N, P) to the filter (P, K) that answers it most, then redraw the filters."""
+    responses = patches @ filters
+    rows, winners = np.arange(len(patches)), np.abs(responses).argmax(axis=1)
+    won = np.zeros_like(responses)
+    won[rows, winners] = responses[rows, winners]
+    totals = filters + patches.T @ won
+    return totals / np.linalg.norm(totals, axis=0)
+
+
+def pooling_weights(rows: int, cols: int, grid: int) -> Array:
+    """grid × grid soft-edged regions, each a row of weights with sum 1: (regions, places)."""
+
+    def bells(n: int) -> Array:
+        places, centres = (np.arange(n) + 0.5) * grid / n, np.arange(grid)[:, None] + 0.5
+        return np.exp(-0.5 * ((places - centres) / 0.35) ** 2)
+
+    weights = np.kron(bells(rows), bells(cols))
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def pool(responses: Array, weights: Array) -> Array:
+    """How far responses (N, places, K) pass ± THRESHOLD, averaged by region: (N, regions, 2 K)."""
+    # relu(r - t) is max(r, t) - t, and there are far fewer numbers to take t from after averaging.
+    above = weights @ np.maximum(responses, THRESHOLD)
+    below = weights @ np.minimum(responses, -THRESHOLD)
+    return np.maximum(np.concatenate([above, -below], axis=2) - THRESHOLD, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class PatchFeatures:
+    """Images (N, H, W, C), from 0 to 255, to grid * grid * 2 k centred features each."""
+
+    image_shape: Array  # H, W, C
+    size: int  # of a patch's side
+    filters: Array  # (size * size * C, k), with the whitening folded in
+    pooling: Array  # (regions, places)
+    mean: Array
+    scale: float
+
+    @classmethod
+    def fit(cls, images: Array, k: int, size: int = 5, grid: int = 3, seed: int = 0) -> Self:
+        check_images(images)
+        for name, count in {"k": k, "size": size, "grid": grid}.items():
+            check_count(name, count)
+        if images.ndim != 4 or min(images.shape[1:3]) < size + grid - 1:
+            raise ValueError(
+                f"Patches of size {size} on a grid of {grid} need images (N, H, W, C) at least "
+                f"{size + grid - 1} pixels high and wide, not shape {images.shape}."
+            )
+        rng = np.random.default_rng(seed)
+        patches = normalise(random_patches(images, size, PATCHES, rng))
+        if not patches.std() > 0.1:
+            raise ValueError(
+                "These images have next to no contrast, or hold NaN. Pass the raw images, with "
+                "values from 0 to 255."
+            )
+        whitening = whitening_matrix(patches)
+        patches = patches @ whitening
+        filters = random_filters(patches.shape[1], k, rng)
+        for _ in range(10):
+            filters = kmeans_step(patches, filters)
+
+        H, W = images.shape[1:3]
+        pooling = pooling_weights(H - size + 1, W - size + 1, grid)
+        mean = np.zeros(grid * grid * 2 * k, np.float32)
+        raw = cls(np.array(images.shape[1:]), size, whitening @ filters, pooling, mean, 1.0)
+        X = raw(images[rng.permutation(len(images))[:1000]])
+        mean = Centering.fit(X).mean
+        return replace(raw, mean=mean, scale=1 / (float((X - mean).std()) or 1))
+
+    def __call__(self, images: Array) -> Array:
+        check_images(images)
+        if images.shape[1:] != (shape := tuple(self.image_shape.tolist())):
+            raise ValueError(
+                f"These features were fitted on images of shape {shape}, but were given shape "
+                f"{images.shape}. Use images of that size, and pass one image as images[:1]."
+            )
+        from joblib import Parallel, delayed
+        from threadpoolctl import threadpool_limits
+
+        X = np.empty((len(images), len(self.mean)), np.float32)
+
+        def fill(start: int) -> None:
+            # A few images at a time, so that their responses stay in the processor's cache.
+            for i in range(start, min(start + 200, len(images)), 4):
+                X[i : i + 4] = self.features(images[i : i + 4])
+
+        if len(images) <= 200:
+            fill(0)
+            return X
+        starts = range(0, len(images), 200)
+        with threadpool_limits(1):  # the cores are shared out by images instead
+            threads = Parallel(-1, require="sharedmem", return_as="generator")
+            list(progress_bar(threads(map(delayed(fill), starts)), total=len(starts)))
+        return X
+
+    def features(self, images: Array) -> Array:
+        """The whole method, for a few images."""
+        patches = normalise(extract_patches(images.astype(np.float32), self.size))
+        pooled = pool(patches @ self.filters, self.pooling)
+        return (np.sqrt(pooled).reshape(len(images), -1) - self.mean) * self.scale
+
+
+def random_patches(images: Array, size: int, n: int, rng: np.random.Generator) -> Array:
+    """n patches from random places in random images, as float32 rows."""
+    windows = sliding_window_view(images, (size, size, images.shape[3]), axis=(1, 2, 3))
+    image, row, col = (rng.integers(count, size=n) for count in windows.shape[:3])
+    return windows[image, row, col].reshape(n, -1).astype(np.float32)
+
+
+def random_filters(P: int, k: int, rng: np.random.Generator) -> Array:
+    """k random columns of length 1: (P, k)."""
+    filters = rng.standard_normal((P, k), np.float32)
+    return filters / np.linalg.norm(filters, axis=0)
