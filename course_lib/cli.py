@@ -54,11 +54,13 @@ def parser() -> argparse.ArgumentParser:
 def run(args: argparse.Namespace) -> None:
     match args.command:
         case "start":
-            from course_lib.classroom import folders, jupyter
+            from course_lib.classroom import folders
 
             folder = args.folder or folders.usual_folder()
             print(folders.export(folder, "student"))
-            jupyter.open_lab(folder, browser=not args.no_browser)
+            from course_lib.classroom.jupyter import open_lab
+
+            open_lab(folder, browser=not args.no_browser)
         case "reset":
             from course_lib.classroom import folders
 

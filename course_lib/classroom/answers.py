@@ -154,29 +154,31 @@ def needed_by(
     """
     position = {statement: i for i, statement in enumerate(notebook)}
     program: list[Statement] = []
-    seen: set[Statement] = set()
+    turn: dict[Statement, int] = {}
 
     def setters(name: str, among: list[Statement]) -> list[Statement]:
         """The last statement that defines the name, and those after it that alter its value."""
         found = [statement for statement in among if name in statement.changes]
         return found[max((i for i, s in enumerate(found) if name in s.defines), default=0) :]
 
-    def add(statement: Statement) -> None:
-        if statement in seen:
+    def add(statement: Statement, wanted_at: int) -> None:
+        if statement in turn:
             return
-        seen.add(statement)
+        at = position.get(statement, -1)
+        # What stands above the answer keeps its order. What stands below runs when it is wanted.
+        turn[statement] = at if at <= position[answer] else wanted_at
         if statement is answer or not statement.exercise or trusted(statement):
-            at = position.get(statement, 0)
-            if isinstance(statement.node, Function | ast.ClassDef):
+            if statement.name or isinstance(statement.node, ast.ClassDef):
                 at = max(at, position[answer] + 1)  # A function looks its names up when called.
+            above, below = notebook[: max(at, 0)], notebook[max(at, 0) :]
             for name in sorted(statement.reads):
-                below = [s for s in notebook[at:] if name in s.changes and s is not statement][:1]
-                for source in setters(name, notebook[:at]) or below or setters(name, original):
-                    add(source)
+                later = [s for s in below if name in s.changes and s is not statement][:1]
+                for source in setters(name, above) or later or setters(name, original):
+                    add(source, turn[statement])
         program.append(statement)
 
     for statement in notebook:
         if "*" in statement.changes:
-            add(statement)
-    add(answer)
-    return program
+            add(statement, position[answer])
+    add(answer, position[answer])
+    return sorted(program, key=turn.__getitem__)

@@ -2,13 +2,13 @@
 
 import hashlib
 import json
-import os
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
 from course_lib.classroom import ClassroomError, lessons
 from course_lib.classroom.editions import edition_files
+from course_lib.data.files import replacing
 
 # The edition, and a hash of each file as it was written: a file that still matches is untouched.
 RECORD = ".course.json"
@@ -110,9 +110,5 @@ def replace_keeping_old(path: Path, content: bytes) -> Path | None:
 
 def write(path: Path, content: bytes) -> None:
     """All or nothing: half a notebook, left by an interruption, would pass for an edited one."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(path) as stream:
+        stream.write(content)

@@ -1,0 +1,60 @@
+import textwrap
+
+import nbformat
+import pytest
+
+from course_lib.classroom.folders import export
+
+
+class Lesson:
+    """A learner's copy of one lesson, which is saved after every change."""
+
+    def __init__(self, folder, number):
+        self.path = next(folder.glob(f"{number}_*.ipynb"))
+        self.notebook = nbformat.read(self.path, 4)
+
+    def index(self, exercise):
+        cells = enumerate(self.notebook.cells)
+        heading = f'@exercise("{exercise}")'
+        return next(i for i, c in cells if c.cell_type == "code" and heading in c.source)
+
+    def replace(self, exercise, *sources):
+        """Put these cells, or none, in place of an exercise's cell."""
+        at = self.index(exercise)
+        self.splice(at, at + 1, sources)
+
+    def answer(self, exercise, body):
+        cell = self.notebook.cells[self.index(exercise)]
+        heading = cell.source[: cell.source.index(":\n", cell.source.index(f"def {exercise}(")) + 2]
+        cell.source = heading + textwrap.indent(body, "    ")
+        nbformat.write(self.notebook, self.path)
+
+    def above(self, exercise, *sources):
+        self.splice(self.index(exercise), self.index(exercise), sources)
+
+    def append(self, *sources):
+        self.splice(len(self.notebook.cells), None, sources)
+
+    def splice(self, start, stop, sources):
+        self.notebook.cells[start:stop] = map(nbformat.v4.new_code_cell, sources)
+        nbformat.write(self.notebook, self.path)
+
+
+@pytest.fixture
+def open_lesson():
+    return Lesson
+
+
+@pytest.fixture
+def blank(tmp_path):
+    export(tmp_path / "blank é", "student")
+    return tmp_path / "blank é"
+
+
+@pytest.fixture
+def forward(blank):
+    """Lesson 03 alone in a learner's folder, so that marking it is quick."""
+    for path in blank.glob("*.ipynb"):
+        if not path.name.startswith("03"):
+            path.unlink()
+    return Lesson(blank, "03")

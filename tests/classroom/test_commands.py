@@ -1,0 +1,76 @@
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+import urllib3
+
+from course_lib.cli import main
+
+
+@pytest.mark.parametrize(
+    "command, words",
+    [
+        ("reset 99", "does not name one lesson"),
+        ("reset 3", "course start"),
+        ("export file", "is a file"),
+        ("export file/inside", "Check that path"),
+        ("start file", "is a file"),
+        ("grade nowhere", "There is no nowhere"),
+        ("grade .", "holds no notebooks"),
+        ("fetch nonsense", "cifar10"),
+    ],
+)
+def test_a_users_error_is_one_message(tmp_path, monkeypatch, command, words):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "file").touch()
+    with pytest.raises(SystemExit, match=words):
+        main(command.split())
+    assert os.listdir() == ["file"]
+
+
+def test_inside_the_learners_folder_it_is_the_default(forward, blank, monkeypatch, capsys):
+    monkeypatch.chdir(blank)
+    forward.answer("relu", "return np.maximum(x, 0)")
+    main(["grade", "--csv", "mine.csv"])
+    assert "\n1 of " in capsys.readouterr().out
+    assert '"blank é",1,' in (blank / "mine.csv").read_text(encoding="utf-8")
+    main(["reset", "3"])
+    assert "Your old copy is" in capsys.readouterr().out
+
+
+def test_start_serves_lesson_00_with_this_python_as_its_kernel(tmp_path):
+    stale = tmp_path / "jupyter" / "kernels" / "python3"
+    stale.mkdir(parents=True)
+    spec = {"argv": ["another-python"], "display_name": "Old", "language": "python"}
+    (stale / "kernel.json").write_text(json.dumps(spec), encoding="utf-8")
+    places = ("JUPYTER_PATH", "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR")
+    with subprocess.Popen(
+        [sys.executable, "-m", "course_lib", "start", "--no-browser"],
+        cwd=tmp_path,
+        env=os.environ | dict.fromkeys(places, str(tmp_path / "jupyter")),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    ) as server:
+        try:
+            address = r"(http://127\.0\.0\.1:\d+)(\S*)(\?token=\w+)"
+            found = next(filter(None, (re.search(address, line) for line in server.stdout)))
+            host, page, token = found.groups()
+
+            def get(path):
+                # The address is printed a moment before the server listens.
+                retries = urllib3.Retry(8, backoff_factor=0.2)
+                return urllib3.request(
+                    "GET", host + path + token, retries=retries, timeout=60
+                ).json()
+
+            assert page == "/lab/tree/00_start_here.ipynb"
+            assert get("/api/contents/00_start_here.ipynb")["type"] == "notebook"
+            kernel = get("/api/kernelspecs")["kernelspecs"]["python3"]
+            assert kernel["spec"]["argv"][0] == sys.executable
+        finally:
+            server.terminate()
+    assert (tmp_path / "my-course" / "glossary.md").exists()
