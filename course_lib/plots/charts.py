@@ -78,9 +78,12 @@ def bars(
 
 
 def histograms(
-    values: Mapping[str, ArrayLike], xlabel: str = "", title: str | None = None, bins: int = 40
+    values: Mapping[str, ArrayLike],
+    xlabel: str = "",
+    title: str | None = None,
+    bins: ArrayLike = 40,
 ) -> Picture:
-    """One panel for each entry of `values`, each on a scale of its own."""
+    """One panel for each entry of `values`, each on its own scale unless `bins` gives edges."""
     cols = 2 if len(values) == 4 else min(len(values), 3)
     rows = -(-len(values) // cols)
     fig, _ = figure(cols, rows, size=(6.4 if cols == 1 else WIDTH, 0.4 + 2.4 * rows))

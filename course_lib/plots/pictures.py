@@ -135,7 +135,8 @@ def pixel_values(image: Array) -> Picture:
     rgb, cell = as_rgb(image), min(0.5, 6.6 / max(image.shape))
     fig, ax = figure(size=(0.7 + cell * image.shape[1], 0.6 + cell * image.shape[0]))
     ax.imshow(rgb, interpolation="nearest")
-    for (row, col), value in np.ndenumerate(image):
+    for row, col in np.ndindex(len(rgb), rgb.shape[1]):
+        value = image[row, col]
         colour = "black" if rgb[row, col].mean() > 120 else "white" if value else "#9aa5b1"
         text = f"{value:.0f}" if value % 1 == 0 or abs(value) >= 10 else f"{value:.1f}"
         size = min(10, 27 * cell)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.colors import Normalize
 from matplotlib.ticker import NullFormatter
 
@@ -43,6 +44,7 @@ def search_grid(
     search: Search, x: str = "lr", y: str = "reg", panels: str | None = "width"
 ) -> Picture:
     """Validation accuracy for each pair of settings, in a panel for each value of a third."""
+    best = search.best
     panels = panels if panels in search.trials[0].settings else None
     cells = {
         (_setting(t, panels) if panels else None, _setting(t, y), _setting(t, x)): t
@@ -60,7 +62,7 @@ def search_grid(
     fig, _ = figure(cols, rows, (max(size[0], 4.5), size[1]))
     for spare in fig.axes[len(groups) :]:
         spare.remove()
-    shade, best = _shades(search.trials), search.ranked[0]
+    shade = _shades(search.trials)
     for i, (ax, group) in enumerate(zip(fig.axes, groups, strict=True)):
         scores = np.full((len(ys), len(xs)), np.nan)
         for row, col in np.ndindex(scores.shape):
@@ -115,16 +117,22 @@ def search_scatter(searches: Mapping[str, Search], x: str = "lr", y: str = "reg"
     fig, panels = _panels(searches)
     everything = [trial for search in searches.values() for trial in search.trials]
     shade = _shades(everything)
+
+    def mark(ax: Axes, trials: list[Trial], **look: Any) -> PathCollection:
+        return ax.scatter(
+            [_setting(t, x) for t in trials], [_setting(t, y) for t in trials], **look
+        )
+
     for ax, search in panels:
-        points = np.array([(_setting(t, x), _setting(t, y)) for t in search.ranked])[::-1]
-        scores = np.array([t.val_accuracy for t in search.ranked])[::-1]  # the best on top
-        failed = np.array([bool(t.diverged) for t in search.ranked])[::-1]
-        sizes = 14 + 70 * np.clip(shade(scores[~failed]), 0, 1)
-        look: dict[str, Any] = {"cmap": "Blues", "norm": shade, "edgecolors": style.MUTED}
-        dots = ax.scatter(*points[~failed].T, sizes, scores[~failed], linewidths=0.6, **look)
-        ax.scatter(*points[failed].T, 22, style.RED, marker="x", linewidths=1.2, label="diverged")
-        winner = points[~failed][-1:].T
-        ax.scatter(*winner, 150, style.ORANGE, marker="*", edgecolors=style.INK, label="best")
+        trained = [t for t in reversed(search.ranked) if not t.diverged]  # the best on top
+        failed = [t for t in search.trials if t.diverged]
+        scores = np.array([t.val_accuracy for t in trained])
+        sizes = 14 + 70 * np.clip(shade(scores), 0, 1)
+        dots = mark(
+            ax, trained, s=sizes, c=scores, cmap="Blues", norm=shade, ec=style.MUTED, lw=0.6
+        )
+        mark(ax, failed, s=22, c=style.RED, marker="x", lw=1.2, label="diverged")
+        mark(ax, trained[-1:], s=150, c=style.ORANGE, marker="*", ec=style.INK, label="best")
         ax.set_xlabel(plain(NAMES.get(x, x)))
     first = panels[0][0]
     first.set_ylabel(plain(NAMES.get(y, y)))

@@ -13,7 +13,7 @@ from course_lib.plots.canvas import Picture, as_count, as_percent, figure, label
 
 
 def running_mean(values: ArrayLike, window: int) -> Array:
-    """The mean of the `window` values round each; narrower at the ends, so that it never lags."""
+    """The mean of the `window` values round each; fewer at the ends, where a run falls fastest."""
     totals = np.concatenate([[0], np.cumsum(values)])
     i = np.arange(len(totals) - 1)
     start = np.maximum(i - window // 2, 0)

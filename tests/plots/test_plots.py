@@ -1,0 +1,220 @@
+"""What is drawn must be what its label says."""
+
+import io
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib.text import Text
+from PIL import Image
+
+from course_lib import plots
+from course_lib.nn.training import History
+from course_lib.plots.training import running_mean
+from course_lib.tuning import Search, Trial, all_settings
+
+HISTORY = History([3.0, 2.0, 1.5, 1.0], [0.1] * 4, [0, 2, 4], [0.1, 0.7, 0.9], [0.2, 0.5, 0.6], 2)
+
+
+def drawn(ax):
+    return {line.get_label(): line.get_xydata().T.tolist() for line in ax.lines}
+
+
+def shown(fig):
+    return Image.open(io.BytesIO(fig._repr_png_())).convert("RGB")
+
+
+def texts(artists):
+    return [text.get_text() for text in artists]
+
+
+def sheet(fig):
+    return np.asarray(fig.axes[0].images[0].get_array())
+
+
+def below(fig, caption, pixels=20):
+    """The colour of a sheet of images, a little way below a caption."""
+    x, y = next(text for text in fig.axes[0].texts if text.get_text() == caption).get_position()
+    return sheet(fig)[int(y) + pixels, int(x)]
+
+
+@pytest.fixture
+def search():
+    """Accuracy spells out the setting, as 0.WLR; the highest rate diverges at the widest net."""
+    trials = []
+    for s in all_settings({"width": [2, 1], "lr": [1, 2, 30], "reg": [5, 4]}):
+        accuracy = s["width"] / 10 + min(s["lr"], 3) / 100 + s["reg"] / 1000
+        history = History([1.0], [1.0], [0, 1], [0.0, 0.9], [0.1, accuracy])
+        trials.append(Trial(s, None, history, "why" if s["lr"] * s["width"] == 60 else None))
+    return Search(1000, trials)
+
+
+def test_curves_show_what_their_labels_say():
+    loss, accuracy = plots.curves(HISTORY).axes
+    assert (loss.get_xlabel(), accuracy.get_xlabel()) == ("step", "epoch")
+    assert drawn(loss)["each batch"] == [[1, 2, 3, 4], HISTORY.loss]
+    assert drawn(accuracy) == {
+        "train": [[0, 1, 2], HISTORY.train_accuracy],
+        "validation": [[0, 1, 2], HISTORY.val_accuracy],
+    }
+    assert len({line.get_linestyle() for line in accuracy.lines}) == 2
+
+
+def test_compare_shows_each_runs_loss_and_validation_accuracy():
+    other = History([5.0, 4.0], [1, 1], [0, 2], [0.3, 0.3], [0.1, 0.4])
+    fig = plots.compare({"a": HISTORY, "_b": other})
+    loss, accuracy = fig.axes
+    assert drawn(loss) == {"a": [[1, 2, 3, 4], HISTORY.loss], "_b": [[1, 2], [5, 4]]}
+    assert drawn(accuracy) == {"a": [[0, 2, 4], [0.2, 0.5, 0.6]], "_b": [[0, 2], [0.1, 0.4]]}
+
+
+@given(st.integers(0, 60), st.integers(0, 30))
+def test_the_running_mean_of_a_straight_line_is_that_line(n, window):
+    line = 5.0 - 2 * np.arange(n)
+    whole = max(n - window, 0)  # at the very end it can only look back
+    np.testing.assert_allclose(running_mean(line, window)[:whole], line[:whole])
+
+
+def test_the_running_mean_smooths():
+    assert running_mean([0, 0, 9, 0, 0, 0], 3).tolist() == [0, 3, 3, 3, 0, 0]
+
+
+def test_lines_differ_in_more_than_colour():
+    ax = plots.lines([1, 10], {"a": [1, 2], "b": [3, 4]}, "h", "error", logx=True).axes[0]
+    assert drawn(ax) == {"a": [[1, 10], [1, 2]], "b": [[1, 10], [3, 4]]}
+    assert (ax.get_xlabel(), ax.get_xscale(), ax.get_yscale()) == ("h", "log", "linear")
+    assert ax.lines[0].get_linestyle() != ax.lines[1].get_linestyle()
+
+
+def test_bars_carry_their_values_standing_or_lying():
+    ax = plots.bars(["a", "b"], [0.25, 0.5], "class", "accuracy", percent=True).axes[0]
+    assert [bar.get_height() for bar in ax.patches] == [0.25, 0.5]
+    assert texts(ax.texts) == ["25.0%", "50.0%"] and ax.get_ylabel() == "accuracy"
+    ax = plots.bars(["a" * 50, "b"], [1200, 3], "class", "count", errors=[5, 1]).axes[0]
+    assert [bar.get_width() for bar in ax.patches] == [1200, 3]
+    assert texts(ax.get_yticklabels()) == ["a" * 50, "b"] and ax.get_xlabel() == "count"
+
+
+def test_histograms_show_shares():
+    first, second = plots.histograms({"a": [0, 0, 0, 2], "b": [[4, 6]]}, bins=2).axes
+    assert first.get_title("left") == "a"
+    assert first.patches[0].get_data().values.tolist() == [0.75, 0.25]
+    assert second.patches[0].get_data().edges.tolist() == [4, 5, 6]
+
+
+def test_bytes_are_shown_as_they_are_and_floats_round_zero():
+    flat = np.ones((4, 4))
+    pictures = {"red": np.full((4, 4, 3), (200, 10, 30), np.uint8), "-": -flat, "0": 0 * flat}
+    fig = plots.images([*pictures.values(), flat], [*pictures, "+"])
+    assert below(fig, "red").tolist() == [200, 10, 30]
+    assert below(fig, "-").mean() < 50 < 120 < below(fig, "0").mean() < 160 < below(fig, "+").mean()
+
+
+def test_a_colour_image_keeps_every_colour():
+    fig = plots.images(np.random.default_rng(0).integers(256, size=(3, 32, 32, 3), dtype=np.uint8))
+    np.testing.assert_array_equal(shown(fig), sheet(fig))
+
+
+def test_each_column_of_samples_holds_its_own_class():
+    y = np.array([2, 0, 1, 0, 2, 0])
+    X = np.broadcast_to((50 * y).astype(np.uint8)[:, None, None, None], (6, 4, 4, 1))
+    fig = plots.class_samples((X, y), ["a", "b", "c"], n=2)
+    assert [below(fig, name)[0] for name in "abc"] == [0, 50, 100]
+    assert [below(fig, name, 200)[0] for name in "abc"] == [0, 255, 100]  # b has only one
+
+
+def test_each_column_of_weights_is_folded_into_an_upright_image():
+    W1 = np.array([[1, 1, -1, -1], [-1, -1, 1, 1], [1, 1, 1, 1]], float).T
+    fig = plots.weights(W1, (2, 2, 1), n=2, titles=["top", "bottom"])
+    assert below(fig, "top").mean() > 200 > 50 > below(fig, "top", 120).mean()
+    assert below(fig, "bottom").mean() < 50
+
+
+def test_pixel_values_stand_on_their_pixels():
+    ax = plots.pixel_values(np.array([[0, 7, 255]], np.uint8)).axes[0]
+    assert {t.get_position(): t.get_text() for t in ax.texts} == {
+        (0, 0): "0",
+        (1, 0): "7",
+        (2, 0): "255",
+    }
+
+
+def test_confusions_have_the_true_class_down_the_side():
+    ax = plots.confusions([[5, 1], [2, 9]], ["cat", "dog"]).axes[0]
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("predicted class", "true class")
+    assert {t.get_position(): t.get_text() for t in ax.texts}[1, 0] == "1"
+    assert ax.images[0].get_array().tolist() == [[5, 1], [2, 9]]
+
+
+def test_each_cell_of_the_grid_belongs_to_its_labels(search):
+    narrow, wide = plots.search_grid(search).axes
+    assert (narrow.get_title("left"), wide.get_title("left")) == ("width 1", "width 2")
+    assert texts(narrow.get_xticklabels()) == ["1", "2", "30"]
+    assert texts(narrow.get_yticklabels()) == ["4", "5"]
+    assert {t.get_position(): t.get_text() for t in narrow.texts}[2, 0] == "13.4"
+    assert narrow.images[0].get_array()[0, 2] == pytest.approx(0.134)
+    assert texts(wide.texts) == ["21.4", "22.4", "✗", "21.5", "22.5", "✗"]
+    assert [t.get_text() for t in wide.texts if t.get_bbox_patch()] == ["22.5"]
+
+
+def test_the_ranking_counts_the_trials_within_the_winners_margin(search):
+    ax = plots.search_ranking(search).axes[0]
+    close, rest = ax.containers
+    assert close.lines[0].get_ydata() == pytest.approx([0.225, 0.224, 0.215, 0.214])
+    assert close.get_label().endswith("(4)") and rest.get_label().endswith("(6)")
+    assert close.lines[2][0].get_segments()[0][:, 1] == pytest.approx([0.1991, 0.2509], abs=1e-4)
+    assert ax.get_title("left") == "Winner: width 2, lr 2, reg 5"
+
+
+def test_the_scatter_and_the_race_mark_the_winner(search):
+    dots, crosses, star = plots.search_scatter({"grid": search}).axes[0].collections
+    assert (star.get_label(), star.get_offsets().tolist()) == ("best", [[2, 5]])
+    assert crosses.get_offsets()[:, 0].tolist() == [30, 30]
+    assert dots.get_array().data % 0.01 == pytest.approx(dots.get_offsets().data[:, 1] / 1000)
+    race = plots.search_race({"grid": search}).axes[0]
+    assert len(race.lines) == 12
+    assert drawn(race)["the winner"][1] == pytest.approx([0.1, 0.225])
+
+
+FIGURES = {
+    "lines": lambda s, text: plots.lines([0, 1], {text: [0, 1], "b": [1, 0]}, text, text, text),
+    "bars": lambda s, text: plots.bars([text], [1], text, text, text),
+    "histograms": lambda s, text: plots.histograms({text: [1, 2]}, text, text),
+    "images": lambda s, text: plots.images(np.zeros((150, 4, 4)), [text], 5, text),
+    "samples": lambda s, text: plots.class_samples((np.ones((1, 4, 4)), np.zeros(1)), [text]),
+    "compare": lambda s, text: plots.compare({text: HISTORY}),
+    "confusions": lambda s, text: plots.confusions(np.eye(2), [text, "b"]),
+    "scatter": lambda s, text: plots.search_scatter({text: s, "b": s}),
+    "race": lambda s, text: plots.search_race({text: s}),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", FIGURES)
+def test_a_figure_is_small_and_opaque_and_keeps_text_as_text(name, search):
+    fig = FIGURES[name](search, r"$\no$")  # as maths, this could not be drawn
+    picture = shown(fig)
+    assert any("no" in text for text in texts(fig.findobj(Text)))
+    assert picture.width <= 800 and picture.getpixel((0, 0)) == (255, 255, 255)
+    assert len(fig._repr_png_()) < 50_000 and repr(fig) == "<Figure>"
+
+
+@pytest.mark.parametrize(
+    "draw, message",
+    [
+        (lambda s: plots.images(np.zeros((3, 784))), "reshape"),
+        (lambda s: plots.images([]), "holds 1 to"),
+        (lambda s: plots.images(np.zeros((2, 3, 3)), "abc"), "3 titles for 2"),
+        (lambda s: plots.weights(np.full((4, 2), np.nan), (2, 2)), "diverged"),
+        (lambda s: plots.weights(np.zeros((256, 5)), (28, 28, 1)), "projection.directions"),
+        (lambda s: plots.pixel_values(np.zeros((32, 32, 3))), "one channel"),
+        (lambda s: plots.bars("ab", [1]), "2 labels"),
+        (lambda s: plots.confusions(np.eye(3), "ab"), r"need a \(2, 2\)"),
+        (lambda s: plots.search_grid(s, panels=None), "share a cell"),
+        (lambda s: plots.search_grid(s, x="rate"), "Choose from"),
+    ],
+)
+def test_bad_input_is_explained(draw, message, search):
+    with pytest.raises(ValueError, match=message):
+        draw(search)
