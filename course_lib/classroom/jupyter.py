@@ -32,6 +32,7 @@ def open_lab(folder: Path, browser: bool) -> None:
                 f"--LabApp.default_url=/lab/tree/{lessons()['00'].name}",
                 "--LabApp.extension_manager=readonly",  # The usual one goes to the network.
                 "--ServerApp.log_level=ERROR",
+                "--LabApp.log_level=ERROR",
                 "--allow-root",  # In a container there is often no other user.
                 *([] if browser else ["--no-browser"]),
             ]

@@ -16,19 +16,27 @@ class Renderer(IPythonRenderer):
     """Jupyter's Markdown, with the maths typeset now and links that lead to the other pages."""
 
     def inline_math(self, body: str) -> str:
-        return convert(body)
+        return mathml(body, "inline")
 
     def block_math(self, body: str) -> str:
-        return convert(body, display="block")
+        return mathml(body, "block")
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
         url = re.sub(r"^(?:\.\./notebooks/)?(\w+)\.(?:ipynb|md)(?=#|$)", r"\1.html", url)
         return super().link(text, url, title)
 
 
+def mathml(tex: str, display: str) -> str:
+    """Browsers read only MathML's core, and space some of the converter's output badly."""
+    text = convert(tex, display=display)
+    text = re.sub(r"<mpadded [^>]*>", "<mpadded>", text)  # Or labels over arrows collide.
+    text = re.sub(r"<mi>(ln|log|exp)</mi>", r'<mo lspace="0" rspace=".17em">\1</mo>', text)
+    return re.sub(r"<mo([^>]*>&#x0007C;)", r'<mo lspace="0" rspace="0"\1', text)  # As in |a|.
+
+
 def pages(notebooks: dict[str, Notebook], glossary: str) -> dict[str, str]:
     """A page for each notebook, a glossary and an index, by file name."""
-    renderer = Renderer(escape=False, exclude_anchor_links=False)
+    renderer = Renderer(escape=False)
     templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
     templates.filters["markdown"] = MarkdownWithMath(renderer=renderer).render
     templates.filters["python"] = lambda code: renderer.block_code(code, "python")
