@@ -7,10 +7,10 @@ from course_lib.nn import Array
 
 def confusion_matrix(y: Array, predicted: Array, C: int) -> Array:
     """Entry [i, j] counts the examples of true class i that were taken for class j."""
-    matrix = np.zeros((C, C), dtype=int)
+    counts = np.zeros((C, C), dtype=int)
     for true, guess in zip(y, predicted, strict=True):
-        matrix[true, guess] += 1
-    return matrix
+        counts[true, guess] += 1
+    return counts
 
 
 def worst_errors(probs: Array, y: Array, k: int) -> Array:

@@ -5,13 +5,14 @@ import functools
 import inspect
 import textwrap
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
 from course_lib.exercises.catalogue import find
+from course_lib.exercises.comparing import pieces
 from course_lib.exercises.definition import Case, Exercise, Function
 from course_lib.exercises.diagnosis import Attempt, diagnose
 from course_lib.exercises.running import Endless, Printed, run
@@ -25,6 +26,7 @@ class Verdict:
     message: str
     mistake: str | None = None
     prints: bool = False
+    too_slow: bool = False
 
     @property
     def passed(self) -> bool:
@@ -47,10 +49,16 @@ def exercise(name: str) -> Callable[[Function], Function]:
             print(result.message)
             print(f'  The lesson goes on with the course\'s version. Stuck? Run hint("{name}").')
             return reference
+        if result.too_slow:
+            print(result.message, "But loops three deep would take far too long on real data,")
+            print("  so the lesson goes on with the course's version. Let numpy do the innermost")
+            print("  loop, or all three, and the lesson will use yours.")
+            return reference
         print(result.message, "The lesson goes on with your version.")
         if result.prints:
             print("  What it prints is hidden from now on, as it may be called thousands of times.")
-        return _silenced(fn) if result.prints else fn
+        renamed = not all(a == b for a, b in zip(_names(fn), _names(reference), strict=False))
+        return _fitted(fn, reference) if result.prints or renamed else fn
 
     return check
 
@@ -83,7 +91,12 @@ def verdict(name: str, fn: Function) -> Verdict:
             "  Write the steps yourself. You may use the functions from earlier exercises."
         )
         return Verdict("wrong", message, "calls the course's version")
-    return Verdict("passed", f"✓ {name} is right.", prints=any(a.got.printed for a in attempts))
+    message = f"✓ {name} is right."
+    if any(_rounds(a) for a in attempts):
+        message += " It rounds to float32: fine for training, too coarse for a gradient check."
+    prints = any(a.got.printed for a in attempts)
+    too_slow = any(a.got.lines > a.case.most_lines for a in attempts)
+    return Verdict("passed", message, prints=prints, too_slow=too_slow)
 
 
 @contextmanager
@@ -122,10 +135,25 @@ def _is_empty(fn: Function) -> bool:
     )
 
 
-def _silenced(fn: Function) -> Function:
-    @functools.wraps(fn)
-    def quiet(*args: Any, **kwargs: Any) -> Any:
-        with redirect_stdout(Printed()):
-            return fn(*args, **kwargs)
+def _rounds(attempt: Attempt) -> bool:
+    """Whether float64 went in and float32 came out."""
+    return any(
+        getattr(got, "dtype", None) == np.float32 and np.asarray(want).dtype == np.float64
+        for _, got, want in pieces(attempt.got.value, attempt.want)
+    )
 
-    return quiet
+
+def _names(fn: Function) -> list[str]:
+    return list(inspect.signature(fn).parameters)
+
+
+def _fitted(fn: Function, reference: Function) -> Function:
+    """`fn` with its printing hidden, and answering to the lesson's names for its parameters."""
+    own_name = dict(zip(_names(reference), _names(fn), strict=False))
+
+    @functools.wraps(fn)
+    def fitted(*args: Any, **kwargs: Any) -> Any:
+        with redirect_stdout(Printed()), redirect_stderr(Printed()):
+            return fn(*args, **{own_name.get(name, name): x for name, x in kwargs.items()})
+
+    return fitted

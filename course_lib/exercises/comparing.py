@@ -1,12 +1,11 @@
 """Compare a learner's result with the expected one: first its form, then its numbers."""
 
 from collections.abc import Iterator, Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from course_lib.exercises.definition import Wrong
+from course_lib.exercises.definition import Function, Wrong
 
 TOLERANCE = 2e-5  # room for float32's rounding
 
@@ -48,7 +47,7 @@ def close(got: Any, want: Any, tolerance: float = TOLERANCE) -> bool:
 def is_numeric(x: Any) -> bool:
     if isinstance(x, np.ndarray | np.generic):
         return x.dtype.kind in "biuf"
-    return isinstance(x, Real) and not isinstance(x, bool)
+    return isinstance(x, float) or (type(x) is int and abs(x) < 2**63)
 
 
 def describe(x: Any) -> str:
@@ -93,6 +92,15 @@ def _dtype_fault(got: Any, want: Any, label: str) -> Wrong | None:
     if fits:
         return None
     return Wrong("wrong dtype", f"Here {label} holds {got.dtype}, but it should hold {wanted}.")
+
+
+def as_array(x: Any) -> Any:
+    """For an `observe` function, where a list would serve the lesson as well as an array."""
+    return np.array(x) if isinstance(x, list) else x
+
+
+def observe_as_array(fn: Function, *args: Any) -> Any:
+    return as_array(fn(*args))
 
 
 def require_form(got: Any, like: Any, parts: Sequence[str] = ()) -> None:

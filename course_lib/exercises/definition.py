@@ -1,6 +1,7 @@
 """What an exercise is: a reference solution, inputs to try, hints, and the usual mistakes."""
 
 import itertools
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,10 +15,13 @@ Function = Callable[..., Any]
 
 
 class Case:
-    """The arguments of one call. `edge` names what is unusual about them: "a single example"."""
+    """The arguments of one call. `edge` names what is unusual about them: "a single example".
 
-    def __init__(self, *args: Any, edge: str = "") -> None:
-        self.args, self.edge = args, edge
+    An answer that runs more than `most_lines` lines here is right, but too slow for the lesson.
+    """
+
+    def __init__(self, *args: Any, edge: str = "", most_lines: float = math.inf) -> None:
+        self.args, self.edge, self.most_lines = args, edge, most_lines
 
 
 class Wrong(Exception):

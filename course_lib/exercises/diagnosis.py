@@ -108,17 +108,16 @@ def _general(exercise: Exercise, first: Attempt, failed: list[Attempt]) -> Wrong
             "The result is right, but on the way a number grows too big to store, and numpy "
             "would warn of it at every call. Can you keep the numbers small throughout?",
         )
-    if len(exercise.parts) == 2 and isinstance(got.value, tuple | list):
-        if same(got.value[::-1], first.want):
-            order = ", then ".join(exercise.parts)
-            return Wrong("swapped results", f"Both results are right, but return {order}.")
+    if exercise.parts and isinstance(got.value, tuple) and same(got.value[::-1], first.want):
+        order = ", then ".join(exercise.parts)
+        return Wrong("swapped results", f"The results are right, but the order is {order}.")
     label, g, w = _first_difference(exercise, first)
     if fault := form_fault(g, w, label, exercise.parts):
         return fault
     if isinstance(w, bool):
         return Wrong(None, f"This should be so, and is not: {label}.")
     return _wrong_numbers(exercise, label, g, w, failed) or Wrong(
-        None, f"The values in {label} are not right. Work this small case through on paper."
+        None, f"It runs, but {label} is not right. Try working this case through on paper."
     )
 
 
@@ -134,11 +133,16 @@ def _error(exercise: Exercise, attempt: Attempt) -> Wrong:
         )
     if attempt.got.line:
         return Wrong(f"raises {type(error).__name__}", "It stops with an error:")
+    if attempt.got.returned:
+        return Wrong(
+            "wrong type",
+            "What it returns is not of the form that its docstring describes, and using it gives "
+            f"an error: {error}.",
+        )
     call = f"{exercise.name}({', '.join(_arguments(exercise, attempt.case))})"
     return Wrong(
         "wrong signature",
-        f"It has to work when called as {call}. Check the `def` line and what you return against "
-        f"the task. Python said: {error}.",
+        f"It has to work when called as {call}. Check the `def` line. Python said: {error}.",
     )
 
 
@@ -203,12 +207,12 @@ def _evidence(exercise: Exercise, attempt: Attempt) -> list[str]:
     label, got, want = _first_difference(exercise, attempt)
     if isinstance(want, bool):
         return lines
-    return [*lines, f"For {label}:", _show("expected ", want), _show("yours    ", got)]
+    return [*lines, f"And {label}:", _show("expected ", want), _show("yours    ", got)]
 
 
 def _show(label: str, value: Any) -> str:
     """A value beside its label, with its later lines aligned, and cut short if it is long."""
-    with np.printoptions(precision=6, suppress=True, threshold=60, linewidth=76, legacy="1.25"):
+    with np.printoptions(precision=6, threshold=60, linewidth=76, legacy="1.25"):
         if isinstance(value, dict) and any(isinstance(v, np.ndarray) for v in value.values()):
             name = label.removesuffix(" = ")
             return "\n".join(_show(f"{name}[{key!r}] = ", v) for key, v in value.items())
@@ -216,6 +220,8 @@ def _show(label: str, value: Any) -> str:
             text = "a random generator"
         elif inspect.isfunction(value):
             text = value.__doc__ or "a function"
+        elif isinstance(value, bytes):
+            text = f"{len(value):,} bytes, beginning {list(value[:18])}"
         elif isinstance(value, float):
             text = f"{value:.7g}"
         else:

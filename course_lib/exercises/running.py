@@ -43,6 +43,8 @@ class Outcome:
     error: BaseException | None = None
     line: str = ""  # the learner's line that raised the error
     changed: str = ""  # the name of an argument that should have been left alone
+    returned: bool = False
+    lines: int = 0  # how many of the learner's lines were run
     overflowed: bool = False
     printed: str = ""
     borrowed: str = ""  # the course's function to which the job was handed
@@ -51,7 +53,7 @@ class Outcome:
 def run(exercise: Exercise, fn: Function, case: Case) -> Outcome:
     """Call `fn` on a copy of the case's arguments."""
     outcome, screen = Outcome(), Printed()
-    watch = _watcher(exercise, outcome)
+    watch = _watcher(exercise, fn, outcome)
     names = list(inspect.signature(exercise.reference).parameters)
 
     def call(*args: Any) -> Any:
@@ -65,6 +67,7 @@ def run(exercise: Exercise, fn: Function, case: Case) -> Outcome:
             result = fn(*args)
         finally:
             sys.settrace(debugger)
+        outcome.returned = True
         for name, now, was in before:
             if not same(now, was, tolerance=1e-12):
                 outcome.changed = name
@@ -94,15 +97,21 @@ def run(exercise: Exercise, fn: Function, case: Case) -> Outcome:
     return outcome
 
 
-def _watcher(exercise: Exercise, outcome: Outcome) -> Function:
+def _watcher(exercise: Exercise, fn: Function, outcome: Outcome) -> Function:
     """Follows the code line by line, as a debugger does. Unlike an alarm, that works anywhere."""
     codes = {id(fn.__code__) for fn in (exercise.reference, *exercise.shortcuts)}
-    deadline = time.monotonic() + SECONDS
+    own, deadline = getattr(fn, "__globals__", None), time.monotonic() + SECONDS
 
     def watch(frame: FrameType, event: str, arg: Any) -> Function:
+        nonlocal deadline
+        if event == "return" and frame.f_code.co_name == "<module>":
+            deadline = time.monotonic() + SECONDS  # a slow import is not an endless loop
+        if event == "line" and frame.f_globals is own:
+            outcome.lines += 1
+            frame.f_trace_opcodes = True  # `while True: pass` never reaches another line
         if event == "call" and id(frame.f_code) in codes:
             outcome.borrowed = outcome.borrowed or frame.f_code.co_qualname
-        if event == "line" and time.monotonic() > deadline:
+        if event in ("line", "opcode") and time.monotonic() > deadline:
             raise Endless
         return watch
 

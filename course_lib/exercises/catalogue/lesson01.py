@@ -5,7 +5,7 @@ import struct
 import numpy as np
 
 from course_lib.data import formats, splits
-from course_lib.exercises.comparing import require_form
+from course_lib.exercises.comparing import as_array, require_form
 from course_lib.exercises.definition import Case, Exercise, Function
 from course_lib.nn import Array
 
@@ -24,14 +24,14 @@ PARSE_IDX = Exercise(
     lambda rng: [
         Case(idx_file(rng, 2, 2, 3)),
         Case(idx_file(rng, 3, 4, 2)),
-        Case(idx_file(rng, 14), edge="a file of labels, which has one dimension"),
-        Case(idx_file(rng, 1, 3, 3), edge="a file of one image"),
-        Case(idx_file(rng, 300, 1, 2), edge="a file of 300 images"),
+        Case(idx_file(rng, 14), edge="a file of labels, which has one axis"),
+        Case(idx_file(rng, 1, 3, 3), edge="a file of one picture"),
+        Case(idx_file(rng, 300, 1, 2), edge="a file of 300 pictures"),
     ],
     hints=[
-        "Read the file in the order in which it was written: how many dimensions, then the size "
+        "Read the file in the order in which it was written: how many axes, then the size "
         "of each, then the data. Each answer tells you where the next part starts.",
-        "raw[3] is the number of dimensions. The sizes start at byte 4 and take four bytes each, "
+        "raw[3] is the number of axes. The sizes start at byte 4 and take four bytes each, "
         "so where does the data start?",
         'np.frombuffer(raw, dtype, count, offset) reads both parts. The sizes have dtype ">u4" '
         "and the data np.uint8. Finish by giving the data its shape.",
@@ -46,7 +46,7 @@ def idx_sizes(raw: bytes, order: str = ">") -> tuple[int, ...]:
 @PARSE_IDX.mistake(
     "sizes read little-endian",
     "Your sizes come out in the millions: a 2 is being read as 33,554,432. The four bytes are "
-    "the right ones, read from the wrong end. An IDX file puts the most significant byte first.",
+    "the right ones, read from the wrong end. IDX is big-endian: the biggest digit comes first.",
 )
 def little_endian(raw: bytes) -> Array:
     return formats.parse_idx(raw).reshape(idx_sizes(raw, "<"))
@@ -64,13 +64,22 @@ def header_as_data(raw: bytes, start: int) -> Array:
 
 @PARSE_IDX.mistake(
     "header length fixed at 16",
-    "This reads a file of images, but not a file of labels. Labels have one dimension instead of "
+    "This reads a file of pictures, but not a file of labels. Labels have one axis instead of "
     "three, so their header is shorter. Let the file tell you how long its header is.",
     ndim=[3, None],
 )
 def fixed_header(raw: bytes, ndim: int | None) -> Array:
     shape = np.frombuffer(raw, ">u4", count=ndim or raw[3], offset=4)
     return np.frombuffer(raw, np.uint8, offset=16).reshape(shape)
+
+
+@PARSE_IDX.mistake(
+    "opening bytes read as a size",
+    "Your first size is 2051, which is the four opening bytes, 0, 0, 8, 3, read as one number. "
+    "The sizes begin after those.",
+)
+def opening_as_size(raw: bytes) -> Array:
+    return formats.parse_idx(raw).reshape(np.frombuffer(raw, ">u4", count=raw[3]))
 
 
 @PARSE_IDX.mistake(
@@ -119,7 +128,7 @@ PARSE_CIFAR = Exercise(
         "After its label, a record runs colour by colour, then row by row, then column by column. "
         "reshape can only cut the bytes up in the order in which they lie.",
         "Reshape the pixels to (N, 3, 32, 32), which is how they lie. Then use transpose to move "
-        "the colour axis to the end, keeping rows before columns.",
+        "the channel axis to the end, keeping rows before columns.",
     ],
     parts=("X", "y"),
 )
@@ -137,9 +146,9 @@ def interleaved(raw: bytes) -> Pair:
 
 
 @PARSE_CIFAR.mistake(
-    "colour axis left first",
+    "channel axis left first",
     "You have cut the bytes up just as they lie, (N, 3, 32, 32), which is the hard part. The "
-    "course keeps the colour axis last, so one step remains.",
+    "course keeps the channel axis last, so one step remains.",
 )
 def colours_first(raw: bytes) -> Pair:
     X, y = formats.parse_cifar(raw)
@@ -149,7 +158,7 @@ def colours_first(raw: bytes) -> Pair:
 @PARSE_CIFAR.mistake(
     "rows and columns swapped",
     "The colours are right, but every picture is lying on its side: its rows have become its "
-    "columns. When the colour axis moves to the end, the other two must keep their order.",
+    "columns. When the channel axis moves to the end, the other two must keep their order.",
 )
 def on_its_side(raw: bytes) -> Pair:
     X, y = formats.parse_cifar(raw)
@@ -177,6 +186,8 @@ def label_last(raw: bytes) -> Pair:
 
 def observe_split(fn: Function, n: int, n_val: int, seed: int) -> dict[str, bool]:
     result = fn(n, n_val, seed)
+    if isinstance(result, tuple | list) and len(result) == 2:
+        result = as_array(result[0]), as_array(result[1])
     require_form(result, splits.split_indices(n, n_val, seed), SPLIT_INDICES.parts)
     train, val = result
     return {
@@ -226,8 +237,8 @@ def overlapping(n: int, n_val: int, seed: int) -> Pair:
 
 @SPLIT_INDICES.mistake(
     "split not seeded",
-    "It is a good split, but a different one at every call, so yesterday's validation images "
-    "would be today's training images. The shuffle has to come from `seed`.",
+    "It is a good split, but a different one at every call, so yesterday's validation pictures "
+    "would be today's training pictures. The shuffle has to come from `seed`.",
 )
 def unseeded(n: int, n_val: int, seed: int) -> Pair:
     order = np.random.default_rng().permutation(n)

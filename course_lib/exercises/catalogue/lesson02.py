@@ -28,11 +28,11 @@ FLATTEN = Exercise(
     lambda rng: [
         Case(rng.integers(256, size=(2, 2, 3, 1), dtype=np.uint8)),
         Case(rng.integers(256, size=(4, 2, 3, 3), dtype=np.uint8)),
-        Case(rng.integers(256, size=(1, 2, 2, 3), dtype=np.uint8), edge="a single image"),
+        Case(rng.integers(256, size=(1, 2, 2, 3), dtype=np.uint8), edge="a single picture"),
     ],
     hints=[
         "Two things change, the shape and the type of number. The values and their order do not.",
-        "Keep the first axis, which counts the images. reshape works out one size for you if you "
+        "Keep the first axis, which counts the pictures. reshape works out one size for you if you "
         "give it as -1.",
         "After the reshape, astype makes a copy in another type. The course trains in np.float32.",
     ],
@@ -50,9 +50,9 @@ def still_bytes(images: Array) -> Array:
 
 
 @FLATTEN.mistake(
-    "all images in one row",
-    "You have flattened the whole batch into one row, so nothing says where one image ends and "
-    "the next begins. Each image needs a row of its own.",
+    "all pictures in one row",
+    "You have flattened the whole batch into one row, so nothing says where one picture ends and "
+    "the next begins. Each picture needs a row of its own.",
     dtype=[np.uint8, np.float32],
     shape=[(-1,), (1, -1)],
 )
@@ -71,8 +71,8 @@ def scaled(images: Array) -> Array:
 
 @FLATTEN.mistake(
     "colour axis forgotten",
-    "This works for grey images and not for colour ones. A row has to hold every number in the "
-    "image, and height times width counts only the pixels.",
+    "This works for grey pictures and not for colour ones. A row has to hold every number in the "
+    "picture, and height times width counts only the pixels.",
     rows=[-1, None],
 )
 def no_colours(images: Array, rows: int | None) -> Array:
@@ -81,9 +81,9 @@ def no_colours(images: Array, rows: int | None) -> Array:
 
 
 @FLATTEN.mistake(
-    "image size fixed in the code",
+    "picture size fixed in the code",
     "Your row length is that of one data set. The same function has to serve digits, photographs "
-    "and the tiny images that this check uses, so take the sizes from the array.",
+    "and the tiny pictures that this check uses, so take the sizes from the array.",
     D=[784, 3072],
     rows=[-1, None],
 )
@@ -98,8 +98,8 @@ def two_splits(rng: np.random.Generator) -> list[Case]:
     return [
         Case(pixels(2, 3), pixels(2, 3)),
         Case(pixels(5, 4), pixels(3, 4)),
-        Case(pixels(4, 3), pixels(1, 3), edge="a single image in X_other"),
-        Case(pixels(4, 3) * np.float32([0, 1, 1]), pixels(2, 3), edge="a pixel that never changes"),
+        Case(pixels(4, 3), pixels(1, 3), edge="a single picture in X_other"),
+        Case(pixels(4, 3) * (np.arange(3) > 0), pixels(2, 3), edge="a pixel that never changes"),
     ]
 
 
@@ -122,9 +122,9 @@ CENTER = Exercise(
 
 @CENTER.mistake(
     "each split centred on its own mean",
-    "X_other has been centred on its own mean. Then an image would be treated differently "
+    "X_other has been centred on its own mean. Then a picture would be treated differently "
     "according to the company it came in, and one that came alone would turn into all zeros. "
-    "Whatever was done to the training images must be done, unchanged, to every later one.",
+    "Whatever was done to the training pictures must be done, unchanged, to every later one.",
 )
 def own_mean(X_train: Array, X_other: Array) -> Pair:
     return X_train - X_train.mean(axis=0), X_other - X_other.mean(axis=0)
@@ -132,7 +132,7 @@ def own_mean(X_train: Array, X_other: Array) -> Pair:
 
 @CENTER.mistake(
     "mean leaks from held-out data",
-    "Your mean is taken over both arrays together. That is leakage: the held-out images have "
+    "Your mean is taken over both arrays together. That is leakage: the held-out pictures have "
     "shaped what the net trains on, so they are no longer quite unseen.",
 )
 def pooled_mean(X_train: Array, X_other: Array) -> Pair:
@@ -151,8 +151,8 @@ def one_number(X_train: Array, X_other: Array) -> Pair:
 
 @CENTER.mistake(
     "mean along the wrong axis",
-    "You average along each row, which gives the brightness of each image. The mean image runs "
-    "the other way: for each pixel, the average over all the images.",
+    "You average along each row, which gives the brightness of each picture. The mean image runs "
+    "the other way: for each pixel, the average over all the pictures.",
     keepdims=[True, False],
 )
 def wrong_axis(X_train: Array, X_other: Array, keepdims: bool) -> Pair:
@@ -189,7 +189,7 @@ SCALE = Exercise(
     scale,
     two_splits,
     hints=[
-        "This has the same pattern as center: measure something on the training images, then "
+        "This has the same pattern as center: measure something on the training pictures, then "
         "apply it to both arrays.",
         "An array's std method, given no axis, returns one number for all its values. Keep that "
         "number in a variable before you divide anything by it.",
@@ -199,9 +199,9 @@ SCALE = Exercise(
 
 
 @SCALE.mistake(
-    "each split scaled by its own spread",
-    "X_other has been divided by its own spread, so the same pixel value would mean one thing in "
-    "training and another afterwards. Measure once, on the training images.",
+    "each split scaled by its own deviation",
+    "X_other has been divided by its own deviation, so one pixel value would mean one thing in "
+    "training and another afterwards. Measure once, on the training pictures.",
 )
 def own_spread(X_train: Array, X_other: Array) -> Pair:
     return X_train / X_train.std(), X_other / X_other.std()
@@ -209,8 +209,8 @@ def own_spread(X_train: Array, X_other: Array) -> Pair:
 
 @SCALE.mistake(
     "each pixel scaled separately",
-    "You divide each pixel by its own spread. Think of a corner that is black in every image: "
-    "its spread is zero, and the division gives NaN. Here one number serves the whole array.",
+    "Each pixel is divided by its own deviation. Think of a corner that is always black: "
+    "its deviation is zero, and the division gives NaN. Here one number serves the whole array.",
     tiny=[0, 1e-8],
 )
 def per_pixel(X_train: Array, X_other: Array, tiny: float) -> Pair:
@@ -220,8 +220,8 @@ def per_pixel(X_train: Array, X_other: Array, tiny: float) -> Pair:
 
 @SCALE.mistake(
     "divides by the variance",
-    "You divide by the variance, which is the spread squared. The values should end up with a "
-    "spread of exactly 1, and these are shrunk twice over.",
+    "You divide by the variance, which is the deviation squared. The values should end up with a "
+    "deviation of exactly 1, and these are shrunk twice over.",
 )
 def variance(X_train: Array, X_other: Array) -> Pair:
     return X_train / X_train.var(), X_other / X_train.var()
@@ -229,8 +229,8 @@ def variance(X_train: Array, X_other: Array) -> Pair:
 
 @SCALE.mistake(
     "divides by 255",
-    "Dividing by 255 is a common way to scale pixels, but it does not give them a spread of 1. "
-    "This function should measure its divisor from the training images.",
+    "Dividing by 255 is a common way to scale pixels, but does not give them a deviation of 1. "
+    "This function should measure its divisor from the training pictures.",
 )
 def by_255(X_train: Array, X_other: Array) -> Pair:
     return X_train / 255, X_other / 255
@@ -238,7 +238,7 @@ def by_255(X_train: Array, X_other: Array) -> Pair:
 
 @SCALE.mistake(
     "X_other not scaled",
-    "X_other comes back as it went in. Either it is never divided, or the spread is measured "
+    "X_other comes back as it went in. Either it is never divided, or the deviation is measured "
     "again after X_train has been scaled, when it is exactly 1.",
 )
 def spread_lost(X_train: Array, X_other: Array) -> Pair:

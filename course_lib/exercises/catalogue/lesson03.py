@@ -21,6 +21,11 @@ def small_net(rng: np.random.Generator, D: int, H: int, C: int) -> Params:
     return {"W1": W1, "b1": numbers(rng, H) + 0.01, "W2": W2, "b2": numbers(rng, C)}
 
 
+def large_product(*args: Array) -> Case:
+    """On 24 by 24 matrices two nested loops stay under the limit, and three cannot."""
+    return Case(*args, edge="larger arrays", most_lines=24**3 - 1)
+
+
 HUGE = np.array([[1000.0, 0.0, 999.0], [-1000.0, -1002.0, -1001.0]])
 
 
@@ -30,6 +35,8 @@ def scores_and_labels(rng: np.random.Generator) -> list[Case]:
         Case(numbers(rng, 2, 3), np.array([2, 0])),
         Case(numbers(rng, 5, 4), np.array([1, 0, 2, 2, 1])),
         Case(np.array([[0.5, -1.0, 2.0]]), np.array([1]), edge="a single example"),
+        # TwoLayerNet passes these, and writing into their ravel() would change only a copy.
+        Case(numbers(rng, 3, 2).T, np.array([1, 2]), edge="an array stored column by column"),
         Case(HUGE, np.array([1, 2]), edge="scores as large as 1000"),
     ]
 
@@ -42,6 +49,7 @@ AFFINE = Exercise(
         Case(numbers(rng, 2, 2), numbers(rng, 2, 2), numbers(rng, 2)),
         Case(numbers(rng, 2, 3), numbers(rng, 3, 4), numbers(rng, 4)),
         Case(numbers(rng, 1, 3), numbers(rng, 3, 2), numbers(rng, 2), edge="a single example"),
+        large_product(numbers(rng, 24, 24), numbers(rng, 24, 24), numbers(rng, 24)),
     ],
     hints=[
         "Each output is a weighted sum of one row of x, plus that output's own bias.",
@@ -335,10 +343,10 @@ def whole_batch(scores: Array, shift: int | None) -> Array:
     "row totals lose their axis",
     "You work out one number for each row, which is right, but it has shape (N,), and numpy "
     "lines that up with the columns. To line up with the rows it has to stay a column, (N, 1).",
-    kept=[(False, False), (True, False), (False, True)],
+    kept=[(False, False), (True, False), (False, True), (None, False)],
 )
-def no_keepdims(scores: Array, kept: tuple[bool, bool]) -> Array:
-    e = np.exp(scores - scores.max(axis=1, keepdims=kept[0]))
+def no_keepdims(scores: Array, kept: tuple[bool | None, bool]) -> Array:
+    e = np.exp(scores if kept[0] is None else scores - scores.max(axis=1, keepdims=kept[0]))
     return e / e.sum(axis=1, keepdims=kept[1])
 
 
@@ -471,6 +479,34 @@ def columns(scores: Array, y: Array) -> float:
 
 
 @CROSS_ENTROPY.mistake(
+    "rows picked by the labels",
+    "Indexing with [y] alone picks whole rows, as if the labels were examples' numbers. A label "
+    "names a column, and each one goes with its own row.",
+)
+def rows(scores: Array, y: Array) -> float:
+    return -np.log(losses.softmax(scores)[y]).mean()
+
+
+@CROSS_ENTROPY.mistake(
+    "loss divided by the wrong count",
+    "The total is right, but what you divide it by depends on the number of classes. The loss is "
+    "a mean over the examples, with one term for each.",
+    count=[lambda scores: scores.shape[1], np.size],
+)
+def wrong_count(scores: Array, y: Array, count: Function) -> float:
+    return summed(scores, y) / count(scores)
+
+
+@CROSS_ENTROPY.mistake(
+    "one shift for the whole batch",
+    "You shift every row by the largest score in the whole batch. In a row far below that, every "
+    "exponential is rounded to 0, and the log of their sum is infinite. Shift each row by its own.",
+)
+def shifted_together(scores: Array, y: Array) -> float:
+    return overflowing(scores - scores.max(), y, log_first=True)
+
+
+@CROSS_ENTROPY.mistake(
     "log of the mean",
     "You average the probabilities and then take the log. That lets the easy examples hide a "
     "confident mistake. Each example gets its own loss first.",
@@ -557,3 +593,12 @@ def best_example(scores: Array, y: Array) -> float:
 )
 def highest_score(scores: Array, y: Array) -> float:
     return float(np.mean(scores.max(axis=1) == y))
+
+
+@ACCURACY.mistake(
+    "argmax without an axis",
+    "You find the one highest score in the whole table, and compare its position with every "
+    "label. Each row needs an answer of its own.",
+)
+def whole_table(scores: Array, y: Array) -> float:
+    return float(np.mean(scores.argmax() == y))

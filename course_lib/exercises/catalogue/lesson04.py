@@ -210,6 +210,15 @@ def first_only(f: Function, x: Array) -> Array:
     return grad
 
 
+@NUMERICAL_GRADIENT.mistake(
+    "f given one entry",
+    "You hand f the nudged entry by itself. f is a function of the whole array, in which the "
+    "entries may work together, so it needs all of x, with just that one entry changed.",
+)
+def entry_alone(f: Function, x: Array) -> Array:
+    return np.reshape([central_difference(f, entry) for entry in x.flat], x.shape)
+
+
 RELATIVE_ERROR = Exercise(
     "relative_error",
     "04",
@@ -282,3 +291,13 @@ def lopsided(a: Array, b: Array, which: int) -> float:
 )
 def unguarded(a: Array, b: Array, number: type) -> float:
     return number(largest(a - b)) / number(largest(a, b))
+
+
+@RELATIVE_ERROR.mistake(
+    "constant added to the divisor",
+    "A tiny constant saves you from dividing by zero, but gradients can be tinier still, and "
+    "then two that differ by half would seem to agree. Treat exact zeros as a case of their own.",
+    tiny=[1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15],
+)
+def padded(a: Array, b: Array, tiny: float) -> float:
+    return largest(a - b) / (largest(a, b) + tiny)

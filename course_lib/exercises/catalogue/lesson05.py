@@ -10,12 +10,12 @@ from course_lib.nn.graph import Value
 
 def multiply(a: Value, b: Value) -> Value:
     """The node for a times b."""
-    return Value(a.data * b.data, (a, b), (b.data, a.data), "×")
+    return Value(a.data * b.data, inputs=(a, b), slopes=(b.data, a.data), op="×")
 
 
 def power(a: Value, n: float) -> Value:
     """The node for a to the power of the plain number n."""
-    return Value(a.data**n, (a,), (n * a.data ** (n - 1),), f"^{n}")
+    return Value(a.data**n, inputs=(a,), slopes=(n * a.data ** (n - 1),), op=f"^{n}")
 
 
 def observe_node(fn: Function, *args: Any) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def observe_node(fn: Function, *args: Any) -> dict[str, Any]:
         raise Wrong("no inputs", "The node should record its inputs.")
     if {id(x) for x in node.inputs} != {id(x) for x in given.values()}:
         raise Wrong(
-            "other inputs", "The node's inputs should be the very Values that it was given."
+            "other inputs", "The inputs should be the Values that it was given, and no more."
         )
     if len(node.slopes) != len(node.inputs):
         raise Wrong("slopes missing", "The node should have one slope for each of its inputs.")

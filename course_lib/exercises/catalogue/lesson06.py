@@ -4,7 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from course_lib.exercises.catalogue.lesson03 import scores_and_labels, small_net, unshifted
+from course_lib.exercises.catalogue.lesson03 import (
+    large_product,
+    scores_and_labels,
+    small_net,
+    unshifted,
+)
 from course_lib.exercises.comparing import require_form
 from course_lib.exercises.definition import Case, Exercise, Function, numbers
 from course_lib.nn import Array, Params, layers, losses
@@ -29,6 +34,7 @@ def two_layer_gradients(params: Params, X: Array, y: Array, reg: float) -> Resul
     dh = affine_backward(dscores, W2)
     dz = relu_backward(dh, z)
     dW1, db1 = affine_gradients(dz, X)
+
     dW1 = dW1 + l2_backward(W1, reg)
     dW2 = dW2 + l2_backward(W2, reg)
     return loss, {"W1": dW1, "b1": db1, "W2": dW2, "b2": db2}
@@ -42,10 +48,11 @@ AFFINE_BACKWARD = Exercise(
         Case(numbers(rng, 2, 2), numbers(rng, 2, 2)),
         Case(numbers(rng, 2, 4), numbers(rng, 3, 4)),
         Case(numbers(rng, 1, 2), numbers(rng, 3, 2), edge="a single example"),
+        large_product(numbers(rng, 24, 24), numbers(rng, 24, 24)),
     ],
     hints=[
-        "Input d feeds every output h, through W[d, h]. So its gradient collects a share from "
-        "each output: a sum over h.",
+        "Input d feeds every unit j, through W[d, j]. So its gradient collects a share from "
+        "each unit: a sum over j.",
         "Let the shapes guide you. You have dout (N, H) and W (D, H), and want dx (N, D). Only "
         "one matrix product sums over H and leaves that.",
     ],
@@ -89,6 +96,7 @@ AFFINE_GRADIENTS = Exercise(
         Case(numbers(rng, 2, 2), numbers(rng, 2, 2)),
         Case(numbers(rng, 4, 2), numbers(rng, 4, 3)),
         Case(numbers(rng, 1, 3), numbers(rng, 1, 2), edge="a single example"),
+        large_product(numbers(rng, 24, 24), numbers(rng, 24, 24)),
     ],
     hints=[
         "Every example uses the same W and b, so each gradient is a sum over the examples, and "
@@ -546,7 +554,8 @@ def biases_too(params: Params, X: Array, y: Array, reg: float, in_loss: int) -> 
 
 
 def with_layers(params: Params, X: Array, y: Array, reg: float, **swapped: Any) -> Result:
-    net = TwoLayerNet(*params["W1"].shape, len(params["b2"]), layers=swapped)
+    D, H = params["W1"].shape
+    net = TwoLayerNet(D, H, len(params["b2"]), layers=swapped)
     net.params = params
     return net.loss(X, y, reg)
 

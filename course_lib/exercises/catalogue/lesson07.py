@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from course_lib.exercises.comparing import require_form
+from course_lib.exercises.comparing import as_array, require_form
 from course_lib.exercises.definition import Case, Exercise, Function, numbers
 from course_lib.nn import Array, Params
 from course_lib.nn.network import TwoLayerNet
@@ -26,7 +26,7 @@ def train(
     rng: np.random.Generator,
 ) -> list[float]:
     """Train the net, decaying the rate after each epoch. Returns the loss at each step."""
-    steps_per_epoch = len(X) // batch_size
+    steps_per_epoch = max(len(X) // batch_size, 1)
     losses = []
     for step in range(1, steps + 1):
         X_batch, y_batch = sample_batch(X, y, batch_size, rng)
@@ -53,7 +53,7 @@ def observe_batches(fn: Function, X: Array, y: Array, size: int, rng: Generator)
         "each example keeps its label": all(np.array_equal(a[:, 0], b) for a, b in batches),
         "each call gives a new batch": len(set(labels)) > 1,
         "every example can be drawn": set(y) <= set(np.ravel(labels)),
-        "the same generator gives the same batches": np.array_equal(*twice),
+        "the same generator gives the same batches": np.array_equal(twice[0], twice[1]),
     }
 
 
@@ -109,9 +109,9 @@ def own_generator(X: Array, y: Array, size: int, rng: Generator) -> Pair:
     return sample_batch(X, y, size, np.random.default_rng())
 
 
-def observe_params(fn: Function, params: Params, grads: Params, lr: float) -> Params:
+def observe_params(fn: Function, params: Params, grads: Params, lr: float) -> dict[str, Any]:
     fn(params, grads, lr)
-    return {f"params[{name!r}] after the step": params.get(name) for name in grads}  # type: ignore
+    return {f"params[{name!r}] after the step": params.get(name) for name in grads}
 
 
 def step_cases(rng: Generator) -> list[Case]:
@@ -198,7 +198,7 @@ class Probe(TwoLayerNet):
         super().__init__(2, 2, 12, dtype=np.float64)
         self.seen: dict[float, list[Pair]] = {}  # the batches given at each value of the bias
 
-    def loss(self, X: Array, y: Array, reg: float = 0.0) -> tuple[float, Params]:
+    def loss(self, X: Array, y: Array, reg: float = 0.0, mask: Any = None) -> tuple[float, Params]:
         bias = float(self.params["b2"][0])
         self.seen.setdefault(bias, []).append((X, y))
         return 10 + bias, {name: np.ones_like(p) for name, p in self.params.items()}
@@ -214,7 +214,7 @@ def observe_training(fn: Function, net: Probe, *args: Any) -> dict[str, Any]:
     return {
         "the number of updates": len(biases) - 1,
         "the rate at each step": -np.diff(biases),
-        "the list of losses": np.array(losses) if isinstance(losses, list | tuple) else losses,
+        "the list of losses": as_array(losses),
         "the batches have batch_size examples": bool(batches),
         "the batch changes from step to step": len({tuple(y) for _, y in batches}) > 1,
         "each example keeps its label": all(np.array_equal(X[:, 0], y) for X, y in batches),
@@ -256,10 +256,11 @@ def loop(
     draw: Function = sample_batch,
     update: Function = sgd_step,
     report: Function = list,
+    most: int | None = None,
 ) -> Any:
     """The training loop with each of its decisions open, so that each can be got wrong."""
     losses = []
-    for step in range(steps):
+    for step in range(most or steps):
         lr *= lr_decay if early and decays(step + 1, len(X), size) else 1
         loss, grads = net.loss(*draw(X, y, size, rng))
         update(net.params, grads, lr)
@@ -332,4 +333,10 @@ TRAIN.mistake(
     "The training is right, but only the last loss comes back. The curve needs one for every "
     "step, gathered in a list that is made before the loop begins.",
     report=[lambda losses: losses[-1], lambda losses: losses[-1:]],
+)(loop)
+
+TRAIN.mistake(
+    "returns after one step",
+    "One step is taken, and then the function ends. Look at how far your `return` is indented.",
+    most=[1],
 )(loop)

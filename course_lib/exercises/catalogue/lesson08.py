@@ -1,5 +1,6 @@
 """Lesson 08: searching for settings."""
 
+import itertools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -19,7 +20,7 @@ Generator = np.random.Generator
 def run_search(settings: list[Settings], score: Callable[[Settings], float]) -> Results:
     """A (score, setting) pair for every setting, best first."""
     results = [(score(setting), setting) for setting in settings]
-    return sorted(results, key=lambda result: result[0], reverse=True)
+    return sorted(results, key=lambda pair: pair[0], reverse=True)
 
 
 def observe_settings(fn: Function, options: Options) -> dict[str, Any]:
@@ -82,6 +83,15 @@ def one_at_a_time(options: Options) -> list[Settings]:
 )
 def bare_tuples(options: Options) -> list[tuple[Any, ...]]:
     return [tuple(setting.values()) for setting in tuning.all_settings(options)]
+
+
+@ALL_SETTINGS.mistake(
+    "product given one list of lists",
+    "Your settings hold whole lists as their values. product has been handed a single argument, "
+    "the collection of lists, and it needs each list as an argument of its own.",
+)
+def no_star(options: Options) -> list[Settings]:
+    return [dict(zip(options, row, strict=False)) for row in itertools.product(options.values())]
 
 
 @ALL_SETTINGS.mistake(
@@ -246,27 +256,27 @@ MARGIN_OF_ERROR = Exercise(
     tuning.margin_of_error,
     lambda rng: [Case(0.5, 100), Case(0.9, 1000), Case(0.2, 50), Case(0.98, 10_000)],
     hints=[
-        "Each example is a coin that comes up right with probability p, the accuracy. One toss "
-        "has variance p (1 - p), and the mean of n tosses has n times less.",
-        "The standard error is the square root of that variance, and 19 results in 20 fall "
-        "within 1.96 standard errors.",
+        "Work from the inside of the formula outwards. As a check, 0.5 on 100 examples should "
+        "give a little under 0.1.",
+        "The whole fraction, n included, goes under the root, and the 1.96 stays outside. "
+        "np.sqrt(x) and x ** 0.5 both take a root.",
     ],
 )
 
 
 @MARGIN_OF_ERROR.mistake(
-    "one standard error",
-    "That is one standard error, which covers only about two results in three. How many of them "
-    "does it take to cover 19 in 20?",
+    "the 1.96 left out",
+    "The root is right, but a margin of that size holds the truth only about two times in three. "
+    "What widens it to 95 times in 100?",
 )
 def standard_error(p: float, n: int) -> float:
     return math.sqrt(p * (1 - p) / n)
 
 
 @MARGIN_OF_ERROR.mistake(
-    "variance for standard error",
+    "square root misplaced",
     "Your margin is far too small, and it falls four times when n rises four times, where it "
-    "should only halve. All of the variance, n included, belongs under a square root.",
+    "should only halve. How much of the formula is under your square root?",
     root=[1, 0.5],
 )
 def variance(p: float, n: int, root: float) -> float:
@@ -275,7 +285,7 @@ def variance(p: float, n: int, root: float) -> float:
 
 @MARGIN_OF_ERROR.mistake(
     "2 for 1.96",
-    "Two standard errors is a good rule for mental arithmetic, and you are within 2% of the "
+    "A factor of 2 is a good rule for mental arithmetic, and you are within 2% of the "
     "answer. Here, use the more exact multiple for 95%.",
 )
 def rule_of_thumb(p: float, n: int) -> float:

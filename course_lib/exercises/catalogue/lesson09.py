@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from course_lib import evaluation
-from course_lib.exercises.comparing import is_numeric
+from course_lib.exercises.comparing import is_numeric, observe_as_array
 from course_lib.exercises.definition import Case, Exercise, Function
 from course_lib.nn import Array
 
@@ -85,6 +85,7 @@ WORST_ERRORS = Exercise(
         "np.argsort gives the positions that would put an array in order, smallest first. You "
         "need only the first few.",
     ],
+    observe=observe_as_array,
 )
 
 

@@ -1,0 +1,265 @@
+"""Lesson 10's programs, each with one planted bug. Reading this file spoils the lesson."""
+
+# One of the bugs is a misplaced return.
+# mypy: disable-error-code="return"
+
+import inspect
+import textwrap
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from course_lib.exercises.definition import Function
+from course_lib.nn import Array, Params
+from course_lib.nn.layers import affine, affine_gradients, relu, sigmoid
+from course_lib.nn.losses import (
+    cross_entropy,
+    cross_entropy_backward,
+    l2_backward,
+    l2_penalty,
+    softmax,
+)
+from course_lib.nn.network import TwoLayerNet
+from course_lib.nn.optimizers import SGD
+from course_lib.nn.training import History, Trainer
+
+Data = tuple[Array, Array]
+Result = tuple[float, Params]
+
+# The line-up. Each bug is listed with how it would show, which is the reply to a wrong guess.
+SIGNS = {
+    "batch accuracy": "the training accuracy would jump about in steps of one example, and would "
+    "differ from net.accuracy on the training set",
+    "early return": "the scores would have a column for each hidden unit, and a new net's loss "
+    "would be the log of the width",
+    "float epoch": "at some batch sizes the accuracies would be recorded hardly ever, and the last "
+    "one would differ from net.accuracy on the validation set",
+    "ignored rate": "runs at very different rates would have exactly the same losses",
+    "log of softmax": "a net with very large scores would have an infinite loss, and one with "
+    "ordinary scores would pass every check",
+    "loss of inputs": "the loss of a batch would stay exactly the same whatever you did to the "
+    "weights",
+    "open mask": "the gradient check would fail for the first layer, and pass for the second",
+    "squashed scores": "every score would lie between 0 and 1, and the loss could not get near "
+    "zero even on 50 pictures",
+    "stale score": "the last accuracy would be recorded up to an epoch before the end, at any "
+    "batch size",
+    "tiny gradients": "all four gradients would fail their check, and the net would learn nothing",
+    "wrong curve": "the two accuracy curves would be one and the same, even on 50 pictures",
+}
+
+
+class Net(TwoLayerNet):
+    """Shows the same name whichever bug it has."""
+
+    def __repr__(self) -> str:
+        return f"Net({', '.join(f'{name} {p.shape}' for name, p in self.params.items())})"
+
+
+def fit(net: Net, train: Data, val: Data, lr: float, steps: int, batch_size: int) -> History:
+    return Trainer(net, train, val, SGD(lr), batch_size).run(steps)
+
+
+@dataclass(frozen=True, repr=False)
+class Program:
+    """Somebody's code for making a net and training it."""
+
+    _net: Function = Net
+    _fit: Function = fit
+
+    def new_net(self, D: int, H: int, C: int, std: float | None = 0.01) -> Net:
+        """A ReLU net, with params, scores, loss and accuracy like a TwoLayerNet's."""
+        return self._net(D, H, C, std=std)
+
+    def train(
+        self, net: Net, train: Data, val: Data, lr: float, steps: int, batch_size: int
+    ) -> History:
+        """Train the net by SGD, and return the losses and accuracies that were recorded."""
+        return self._fit(net, train, val, lr, steps, batch_size)
+
+    def __repr__(self) -> str:
+        return "A program with .new_net(D, H, C) and .train(net, train, val, lr, steps, batch_size)"
+
+
+def with_layer(name: str, layer: Function) -> Program:
+    return Program(partial(Net, layers={name: layer}))
+
+
+def relu_backward(dout: Array, x: Array) -> Array:
+    h = relu(x)
+    return dout * (h >= 0)
+
+
+def mean_loss(scores: Array, y: Array) -> float:
+    with np.errstate(divide="ignore"):
+        return -np.log(softmax(scores)[np.arange(len(y)), y]).mean()
+
+
+class Squashed(Net):
+    def forward(self, X: Array, mask: Array | None = None) -> tuple[Array, Array, Array, Array]:
+        X, z, h, scores = super().forward(X, mask)
+        return X, z, h, sigmoid(scores)
+
+    def loss(self, X: Array, y: Array, reg: float = 0.0, mask: Array | None = None) -> Result:
+        """The backward pass allows for the sigmoid, so that the gradient check passes."""
+        self.layers.cross_entropy_backward = lambda s, y: cross_entropy_backward(s, y) * s * (1 - s)
+        return super().loss(X, y, reg, mask)
+
+
+class Unfinished(Net):
+    def scores(self, X: Array) -> Array:
+        for layer in "12":
+            X = affine(X, self.params["W" + layer], self.params["b" + layer])
+            if layer == "1":
+                X = relu(X)
+            return X
+
+    def loss(self, X: Array, y: Array, reg: float = 0.0, mask: Array | None = None) -> Result:
+        """The true gradients of that forward pass, in which the second layer has no part."""
+        scores, p = self.scores(X), self.params
+        grads = {name: np.zeros_like(value) for name, value in p.items()}
+        dz = cross_entropy_backward(scores, y) * (scores > 0)
+        grads["W1"], grads["b1"] = affine_gradients(dz, X)
+        loss = cross_entropy(scores, y)
+        for name in ("W1", "W2"):
+            loss += l2_penalty(p[name], reg)
+            grads[name] += l2_backward(p[name], reg)
+        return loss, grads
+
+
+class Blind(Net):
+    def loss(self, X: Array, y: Array, reg: float = 0.0, mask: Array | None = None) -> Result:
+        _, grads = super().loss(X, y, reg, mask)
+        return cross_entropy(X, y), grads
+
+
+def fit_gently(net: Net, train: Data, val: Data, lr: float, steps: int, batch_size: int) -> History:
+    return Trainer(net, train, val, SGD(lr=0.03), batch_size).run(steps)
+
+
+def fit_and_log(net: Net, train: Data, val: Data, lr: float, steps: int, size: int) -> History:
+    trainer = Trainer(net, train, val, SGD(lr), size, score_every=steps + 1)
+    steps_per_epoch = len(train[0]) / size
+    for step in range(1, steps + 1):
+        trainer.step()
+        if step % steps_per_epoch == 0:
+            trainer.score()
+    return trainer.history
+
+
+def fit_and_score(net: Net, train: Data, val: Data, lr: float, steps: int, size: int) -> History:
+    return Trainer(net, train=train, val=train, optimizer=SGD(lr), batch_size=size).run(steps)
+
+
+@dataclass(frozen=True)
+class Planted:
+    """A program, its bug, the function that holds it, a nudge, and the moral."""
+
+    program: Program
+    bug: str
+    culprit: Function
+    nudge: str
+    moral: str
+
+
+PLANTED = {
+    "A": Planted(
+        with_layer("relu_backward", relu_backward),
+        "open mask",
+        relu_backward,
+        "Run the checks in order. When one fails, look at which parts of it still pass.",
+        "ReLU's output is never negative, so h >= 0 is always true, and gradient flows through "
+        "units that were shut. The second layer's gradients are found before the mask is used, "
+        "so they pass. The mask should be x > 0.",
+    ),
+    "B": Planted(
+        Program(Squashed),
+        "squashed scores",
+        Squashed.forward,
+        "Can it learn 50 pictures by heart? Watch the loss as well as the accuracy.",
+        "The scores are squeezed between 0 and 1, so the right class can lead by 1 at most. Its "
+        "probability cannot pass e / (e + 9) = 0.232, and the loss cannot fall below 1.461. The "
+        "gradients pass, since they are the right gradients of the wrong net. Drop the sigmoid.",
+    ),
+    "C": Planted(
+        Program(Net, fit_gently),
+        "ignored rate",
+        fit_gently,
+        "The curves ask for a change of setting. Make that change, and make it a large one.",
+        "lr is accepted and never passed on, so every run uses 0.03. A search over rates would "
+        "have reported that the rate does not matter. Test any new setting with an absurd value: "
+        "if that does no harm, it is not connected.",
+    ),
+    "D": Planted(
+        Program(Unfinished),
+        "early return",
+        Unfinished.scores,
+        "How many classes does a new net think there are? Where have you seen that number?",
+        "The return is inside the loop, so the hidden units are taken for the scores, and the "
+        "second layer is never used. The first ten units learn to act as templates, which is why "
+        "it half works. The return belongs one level further out.",
+    ),
+    "E": Planted(
+        Program(Net, fit_and_log),
+        "float epoch",
+        fit_and_log,
+        "Is the net bad, or only the report? Score it yourself, and look at history.scored_at.",
+        "5,000 / 64 is 78.125, and no step before the 625th is a multiple of that. The net "
+        "learned well, and the only score on record is the one from before it began. Use //, and "
+        "always score once more at the end.",
+    ),
+    "F": Planted(
+        Program(Blind),
+        "loss of inputs",
+        Blind.loss,
+        "How many classes does a new net think there are? What has about that many columns?",
+        "cross_entropy is handed X, so it takes the 784 pixels for 784 scores. The gradients "
+        "still come from the real scores, so the net learns while its loss stands still. With "
+        "gradients measured by nudging it would have learned nothing. Pass the scores.",
+    ),
+    "G": Planted(
+        Program(Net, fit_and_score),
+        "wrong curve",
+        fit_and_score,
+        "Give it 50 pictures to learn from. What validation accuracy could it honestly reach?",
+        "The training set is passed twice, so the curve labelled validation is the training "
+        "curve. Nobody hunts for a bug in a result that they like, which is why this kind lasts "
+        "longest. Pass val.",
+    ),
+    "H": Planted(
+        with_layer("cross_entropy", mean_loss),
+        "log of softmax",
+        mean_loss,
+        "No step has been taken, so the rate is innocent. Are the scores finite? Is the loss?",
+        "With scores hundreds apart, the right class's probability is rounded to 0, and its log "
+        "is infinite. The checks all use gentle numbers, so they all pass: try extreme ones too. "
+        "Take the log on paper, as in lesson 03.",
+    ),
+}
+
+PROGRAMS = {"healthy": Program()} | {letter: case.program for letter, case in PLANTED.items()}
+
+
+def name_the_bug(letter: str, bug: str) -> None:
+    """Say which bug you think a program has, by its name in the lesson's line-up."""
+    letter, bug = str(letter).strip().upper(), " ".join(str(bug).lower().split())
+    if letter not in PLANTED:
+        raise ValueError(f"There is no case {letter!r}. Choose from {', '.join(PLANTED)}.")
+    case = PLANTED[letter]
+    if bug in ("", "?"):
+        print(f"○ Case {letter} is still open. Put a name from the line-up in place of the ?.")
+    elif bug not in SIGNS:
+        _say(f"○ {bug!r} is not in the line-up. Choose from: {', '.join(SIGNS)}.")
+    elif bug != case.bug:
+        _say(f"✗ Not that one. If it were, {SIGNS[bug]}.")
+        _say(f"  {case.nudge}")
+    else:
+        print(f"✓ Case {letter} is solved. The bug is in here:\n")
+        source = textwrap.dedent(inspect.getsource(case.culprit))
+        print(textwrap.indent(source, "    "))
+        _say(f"  {case.moral}")
+
+
+def _say(text: str) -> None:
+    print(textwrap.fill(text, 94, subsequent_indent="  "))

@@ -1,0 +1,222 @@
+"""Answers written apart from the catalogue, as learners write them."""
+
+import functools
+import inspect
+import itertools
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from course_lib import SGD, Centering, Trainer, TwoLayerNet, Value, exercise, verdict
+from course_lib.nn import gradcheck, layers, losses, optimizers, training
+from course_lib.nn.network import LAYERS
+
+FILE = runpy.run_path(str(Path(__file__).with_name("right_answers.py")))
+RIGHT = {name: fn for name, fn in FILE.items() if inspect.isfunction(fn)}
+NAMES = {
+    **{n: x for m in (layers, losses, gradcheck, optimizers, training) for n, x in vars(m).items()},
+    **{"Value": Value, "Centering": Centering, "itertools": itertools},
+}
+
+
+def written(name, parameters, body):
+    """A function from its lines, with | between them."""
+    namespace = dict(NAMES)
+    exec(f"def answer({parameters}):\n " + body.replace(" | ", "\n "), namespace)
+    return verdict(name, namespace["answer"])
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_differently_written_answer_passes(name):
+    result = verdict(name, RIGHT[name])
+    assert result.passed, result.message
+
+
+@pytest.mark.parametrize("at_zero", [0, 0.5, 1])
+def test_any_slope_will_do_at_the_kink(at_zero):
+    assert verdict("relu_backward", lambda dout, x: dout * np.heaviside(x, at_zero)).passed
+
+
+@pytest.mark.parametrize("h", [1e-3, 1e-4, 1e-5, 1e-6, 1e-7])
+def test_any_sensible_h_will_do_but_not_a_one_sided_difference(h):
+    def gradient(f, x, back=1):
+        moves = h * np.eye(x.size).reshape(-1, *x.shape)
+        return np.reshape([f(x + m) - f(x - back * m) for m in moves], x.shape) / (h + back * h)
+
+    assert verdict("numerical_gradient", gradient).passed
+    one_sided = functools.partial(gradient, back=0)
+    assert verdict("numerical_gradient", one_sided).mistake == "one-sided difference"
+
+
+@pytest.mark.parametrize("activation", ["relu", "sigmoid"])
+def test_passing_answers_train_a_real_net(activation):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 2))
+    data = X, (X[:, 0] * X[:, 1] > 0).astype(int)
+    own = {name: exercise(name)(RIGHT[name]) for name in LAYERS if name in RIGHT}
+    assert not any(own[name] is LAYERS[name] for name in own) and len(own) >= 11
+    net = TwoLayerNet(2, 16, 2, activation, layers=own)
+    optimizer = SGD(1.0, update=exercise("sgd_step")(RIGHT["sgd_step"]))
+    history = Trainer(net, data, data, optimizer, batch_size=20, reg=1e-4).run(600)
+    assert history.val_accuracy[-1] > 0.9
+
+
+SHIFT = "e = np.exp(s - s.max(1, keepdims=True)) | "
+PICK = "[np.arange(len(y)), y]"
+NUDGE = "g = np.zeros_like(x) | for i in np.ndindex(x.shape): |  d = np.zeros_like(x); d[i] = h | "
+BACK = "for n in order: n.grad = 0 | order[-1].grad = 1 | for n in order[::-1]: | "
+LOOP = (
+    "out = [] | for i in range(steps): |  loss, g = net.loss(*sample_batch(X, y, B, rng)) | "
+    " sgd_step(net.params, g, lr); out.append(loss) | "
+)
+TRAIN = "net, X, y, steps, B, lr, decay, rng"
+
+WRONG = {
+    ("parse_idx", "raw"): {
+        "return np.frombuffer(raw, np.uint8, offset=4 + 4 * raw[3])": "data left flat",
+        "return np.frombuffer(raw[16:], 'u1').reshape(np.frombuffer(raw, '>u4', raw[3], 4))": (
+            "header length fixed at 16"
+        ),
+        "return np.frombuffer(raw[4 + 4 * raw[3]:], 'u1').reshape(np.frombuffer(raw, 'u4', raw[3], 4))": (  # noqa: E501
+            "sizes read little-endian"
+        ),
+    },
+    ("parse_cifar", "raw"): {
+        "a = np.frombuffer(raw, 'u1').reshape(-1, 3073) | "
+        "return a[:, 1:].reshape(-1, 32, 32, 3), a[:, 0]": "reshape instead of transpose",
+    },
+    ("split_indices", "n, k, seed"): {
+        "i = np.arange(n) | return i[:-k], i[-k:]": "split not shuffled",
+        "r = np.random.default_rng(seed) | return r.permutation(n)[k:], r.permutation(n)[:k]": (
+            "training and validation overlap"
+        ),
+    },
+    ("flatten", "x"): {"return x.flatten()": "all pictures in one row"},
+    ("center", "a, b"): {
+        "return a - a.mean(0), b - b.mean(0)": "each split centred on its own mean",
+        "a -= a.mean(0) | b -= a.mean(0) | return a, b": "X_other not centred",
+        "return b - a.mean(0), a - a.mean(0)": "swapped results",
+        "return a - a.mean(0)": "wrong type",
+    },
+    ("relu", "x"): {
+        "return max(x, 0)": "whole array in one comparison",
+        "return np.maximum(x, 0, out=x)": "ReLU in place",
+        "return np.maximum(x, 0).tolist()": "not an array",
+        "np.maximum(x, 0)": "returns nothing",
+        "return np.maximum(x, 0) + 1": "constant offset",
+        "return np.maximum(x, 0).astype(int)": "wrong dtype",
+        "return np.maximum(x, 0).ravel()": "wrong shape",
+        "return np.zeros_like(x)": "all zeros",
+        "return np.sqrt(x) ** 2": "not finite",
+    },
+    ("sigmoid", "x"): {
+        "return np.where(x > 0, 1 / (1 + np.exp(-x)), np.exp(x) / (1 + np.exp(x)))": (
+            "sigmoid overflows"
+        ),
+    },
+    ("affine", "x, W, b"): {
+        "return (x @ W + b).T": "transposed",
+        "return -(x @ W + b)": "wrong sign",
+        "return 3 * (x @ W + b)": "constant factor",
+        "return x @ W - b": None,
+    },
+    ("softmax", "s"): {
+        "return np.exp(s) / np.sum(np.exp(s), axis=0)": "softmax along the wrong axis",
+        "s -= s.max() | return np.exp(s) / np.exp(s).sum()": "softmax over the whole batch",
+        SHIFT + "return e / e.sum(1)": "row totals lose their axis",
+        "return np.exp(s) / np.exp(s).sum(1)": "row totals lose their axis",
+        "return np.array([np.exp(r) / np.exp(r).sum() for r in s])": "softmax overflows",
+        "s -= s.max(1)[:, None] | " + SHIFT + "return e / e.sum(1)[:, None]": "changes its input",
+    },
+    ("cross_entropy", "s, y"): {
+        f"return -np.log(softmax(s){PICK}).sum()": "loss summed, not averaged",
+        f"return np.log(softmax(s){PICK}).mean()": "loss has the wrong sign",
+        f"return -np.log(softmax(s)){PICK}.mean()": "log of a softmax",
+        f"return -np.log(softmax(s){PICK}.clip(1e-12)).mean()": (
+            "probability clipped before the log"
+        ),
+        "return -np.log(softmax(s)[:, y]).mean()": "whole columns picked by the labels",
+    },
+    ("accuracy", "s, y"): {"return (s.argmax(0) == y).mean()": "argmax along the wrong axis"},
+    ("numerical_gradient", "f, x, h=1e-4"): {
+        NUDGE + " g[i] = (f(x + d) - f(x - d)) / 2 * h | return g": (
+            "divides by 2, then multiplies by h"
+        ),
+        NUDGE + " g[i] = (f(x + d) - f(x - d)) / h | return g": "divides by h, not 2h",
+        NUDGE + " x += d; up = f(x); x -= 2 * d; g[i] = (up - f(x)) / (2 * h) | return g": (
+            "entry not put back"
+        ),
+    },
+    ("multiply", "a, b"): {"return a * b": "calls the course's version"},
+    ("power", "a, n"): {"return a ** n": "calls the course's version"},
+    ("backpropagate", "order"): {
+        BACK + " for x, s in zip(n.inputs, n.slopes): x.grad = s * n.grad": "= for +=",
+        "order[-1].backward()": "calls the course's version",
+    },
+    ("relu_backward", "dout, x"): {
+        "return dout": "ReLU's mask dropped",
+        "return relu(dout)": "mask taken from the gradient",
+        "dout[x <= 0] = 0 | return dout": "changes its input",
+    },
+    ("cross_entropy_backward", "s, y"): {
+        f"p = softmax(s) | p{PICK} -= 1 | return p": "no division by N",
+    },
+    ("l2_penalty", "W, reg"): {"return reg * (W * W).sum()": "penalty without its half"},
+    ("two_layer_scores", "p, X"): {
+        "net = TwoLayerNet(1, 1, 2) | net.params = p | return net.scores(X)": (
+            "calls the course's version"
+        ),
+    },
+    ("two_layer_gradients", "p, X, y, reg"): {
+        "net = TwoLayerNet(1, 1, 2) | net.params = p | return net.loss(X, y, reg)": (
+            "calls the course's version"
+        ),
+    },
+    ("sample_batch", "X, y, k, rng"): {
+        "i = np.random.default_rng(0).integers(len(X), size=k) | return X[i], y[i]": (
+            "the same batch every time"
+        ),
+        "i = rng.integers(k, size=k) | return X[i], y[i]": "some rows never drawn",
+        "return rng.choice(X, k), rng.choice(y, k)": "labels drawn separately",
+    },
+    ("sgd_step", "params, grads, lr"): {
+        "for k, p in params.items(): p = p - lr * grads[k]": "parameters not changed",
+        "for k in params: params[k] += lr * grads[k]": "steps uphill",
+        "for k in params: grads[k] *= lr; params[k] -= grads[k]": "changes its input",
+    },
+    ("train", TRAIN): {
+        LOOP + " if i % (len(X) // B) == 0: lr *= decay | return out": "rate decays at step 0",
+        LOOP + " if (i + 1) % (len(X) / B) == 0: lr *= decay | return out": (
+            "steps per epoch is a float"
+        ),
+        LOOP + " if i and i % (len(X) // B) == 0: lr *= decay | return out": (
+            "rate decays a step out"
+        ),
+        LOOP + " lr *= decay | return out": "rate decays at every step",
+        "return Trainer(net, (X, y), (X, y), SGD(lr), B, lr_decay=decay).run(steps).loss": (
+            "calls the course's version"
+        ),
+    },
+    ("run_search", "settings, score"): {
+        "return sorted((score(s), s) for s in settings)": "worst first",
+        "return sorted(((score(s), s) for s in settings), reverse=True)": (
+            "a tie compares the settings"
+        ),
+    },
+    ("log_uniform", "low, high, rng"): {
+        "return low + (high - low) * rng.random()": "uniform, not log-uniform",
+        "return rng.uniform(np.log(low), np.log(high))": "returns the exponent",
+        "return np.exp(rng.uniform(low, high))": "limits taken for exponents",
+    },
+}
+
+
+@pytest.mark.parametrize(
+    "name, parameters, body, mistake",
+    [(*head, body, mistake) for head, bodies in WRONG.items() for body, mistake in bodies.items()],
+)
+def test_a_wrong_answer_is_named(name, parameters, body, mistake):
+    result = written(name, parameters, body)
+    assert (result.status, result.mistake) == ("wrong", mistake), result.message

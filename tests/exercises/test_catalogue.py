@@ -1,0 +1,83 @@
+"""What must hold of every exercise, whichever lesson it belongs to."""
+
+import ast
+import inspect
+
+import numpy as np
+import pytest
+
+from course_lib import EXERCISES, solution, verdict
+
+every_exercise = pytest.mark.parametrize("name", EXERCISES)
+MISTAKES = [(task.name, mistake) for task in EXERCISES.values() for mistake in task.mistakes]
+
+
+def test_there_are_enough_exercises_and_mistakes():
+    assert len(EXERCISES) >= 30 and len(MISTAKES) >= 100
+
+
+@every_exercise
+def test_the_printed_solution_passes(name, capsys):
+    solution(name)
+    namespace = dict(EXERCISES[name].reference.__globals__)
+    exec(capsys.readouterr().out, namespace)
+    assert verdict(name, namespace[name]).message == f"✓ {name} is right."
+
+
+@every_exercise
+@pytest.mark.parametrize("body", ["raise NotImplementedError", "pass", "...", '"""To do."""'])
+def test_a_stub_is_not_attempted(name, body):
+    namespace = {}
+    exec(f"def stub(*args):\n    {body}", namespace)
+    result = verdict(name, namespace["stub"])
+    assert (result.status, result.passed, result.mistake) == ("not attempted", False, None)
+
+
+@every_exercise
+def test_the_courses_version_earns_nothing(name):
+    reference = EXERCISES[name].reference
+    assert verdict(name, reference).status == "not attempted"
+    assert verdict(name, lambda *args: reference(*args)).mistake == "calls the course's version"
+
+
+@pytest.mark.parametrize("name, mistake", MISTAKES, ids=[f"{n}: {m.name}" for n, m in MISTAKES])
+def test_each_known_mistake_gets_its_own_diagnosis(name, mistake):
+    for example in mistake.examples:
+        result = verdict(name, example)
+        assert (result.status, result.mistake) == ("wrong", mistake.name)
+        assert "".join(mistake.message.split()) in "".join(result.message.split())
+
+
+@every_exercise
+def test_hints_and_diagnoses_are_distinct_and_keep_the_solution_back(name):
+    task = EXERCISES[name]
+    texts = [*task.hints, *(mistake.message for mistake in task.mistakes)]
+    assert len(task.hints) >= 2 and task.mistakes and len(set(texts)) == len(texts)
+    assert len({mistake.name for mistake in task.mistakes}) == len(task.mistakes)
+    nodes = ast.walk(ast.parse(inspect.getsource(task.reference)))
+    returned = [node.value for node in nodes if isinstance(node, ast.Return)]
+    formulas = [ast.unparse(x) for x in returned if isinstance(x, ast.BinOp | ast.Call)]
+    assert not [formula for formula in formulas for text in texts if formula in text]
+
+
+RUBBISH = [
+    *(0, 1.5, True, "text", [], (), {}, [None], (None, None), (1.0, {}), object(), {1, 2}),
+    *(np.zeros(0), np.zeros((2, 2)), np.array(["a"]), np.array([1j]), np.array(None), np.nan),
+    *([[1], [1, 2]], [{1: 2, "a": 3}], [("a", {})], (np.zeros(2), "y"), 10**400, iter([])),
+]
+
+
+@every_exercise
+def test_any_result_at_all_gets_a_verdict(name):
+    for result in RUBBISH:
+        found = verdict(name, lambda *args, result=result: result)
+        assert found.status == "wrong" and found.mistake != "wrong signature", result
+        assert len(found.message.splitlines()) < 50
+
+
+@every_exercise
+def test_any_error_at_all_gets_a_verdict(name):
+    def broken(*args):
+        raise OSError("no good")
+
+    assert "OSError: no good" in verdict(name, broken).message
