@@ -1,6 +1,5 @@
 """Labelled axes on a Drawing, and the curves and keys that go on them."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -44,8 +43,10 @@ def counting(label: str, high: float, low: float = 0) -> Scale:
 
 
 def logarithmic(label: str, low: float, high: float) -> Scale:
-    powers = range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)
-    ticks = [10.0**power for power in powers]
+    ticks = [
+        float(f"{m}e{e}") for e in range(-4, 4) for m in ((1, 3) if high < 2000 * low else (1,))
+    ]
+    ticks = [tick for tick in ticks if low <= tick <= high]
     return Scale(label, low, high, ticks, "{:g}".format, lambda v: np.log(np.maximum(v, 1e-12)))
 
 

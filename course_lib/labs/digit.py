@@ -29,7 +29,8 @@ def as_image(strokes: list[Array], tidy: bool = True) -> Array:
         return _ink([SIDE * stroke for stroke in strokes])
     points = np.concatenate(strokes)
     low, high = points.min(axis=0), points.max(axis=0)
-    scale = (FIT - PEN) / max((high - low).max(), 0.02)
+    room = FIT - PEN - 2 / FINE  # Pillow's pen spills one fine pixel on each side
+    scale = room / max((high - low).max(), 0.02)
     strokes = [(stroke - (low + high) / 2) * scale + SIDE / 2 for stroke in strokes]
     mass = _ink(strokes)[:, :, 0]
     centre = np.array([mass.sum(axis=0), mass.sum(axis=1)]) @ np.arange(SIDE) / mass.sum()

@@ -11,7 +11,7 @@ from course_lib.labs.chart import DASHED, DOTTED, Chart, counting, key, linear, 
 from course_lib.labs.experiment import WIDTH, Control, Experiment
 from course_lib.nn import Array
 from course_lib.plots.drawing import Box, Drawing, Outline
-from course_lib.plots.style import BLUE, INK, MUTED, ORANGE, RED, SKY
+from course_lib.plots.style import BLUE, INK, MUTED, RED, SKY
 from course_lib.tuning import Search, Trial, describe, margin_of_error
 
 MOST_COLUMNS, MOST_ROWS, ROW = 20, 10, 26
@@ -136,7 +136,7 @@ class Explorer(Experiment):
         sound = [t.history for t in self.trials if not t.diverged]
         steps = counting("step", max(t.steps for t in self.trials))
         steps = dataclasses.replace(steps, ticks=steps.ticks[::2])
-        highest = 1.1 * max(history.loss[0] for history in sound)
+        highest = 1.2 * float(np.median([history.loss[0] for history in sound]))
         top = min(max(max(history.train_accuracy) for history in sound) + 0.05, 1)
         loss = Chart(page, (342, self.top, 196, 190), steps, linear("loss", 0, highest))
         box = (610, self.top, 192, 190)
@@ -148,10 +148,10 @@ class Explorer(Experiment):
             loss.curve(*_smoothed(t.history.loss), colour, **how)
             accuracy.curve(t.history.scored_at, t.history.val_accuracy, colour, **how)
         history = trial.history
-        accuracy.curve(history.scored_at, history.train_accuracy, ORANGE, 1.5, dash=DASHED)
+        accuracy.curve(history.scored_at, history.train_accuracy, BLUE, 1.5, dash=DASHED)
         key(page, 342, page.height - 8, "this trial", RED)
         key(page, 456, page.height - 8, "the winner", MUTED, dash=DOTTED)
-        key(page, 580, page.height - 8, "this trial on training images", ORANGE, dash=DASHED)
+        key(page, 580, page.height - 8, "this trial on training images", BLUE, dash=DASHED)
 
     def caption(self) -> str:
         trial, head = self.trials[self.rank], f"Rank {self.rank + 1} of {len(self.trials)}"

@@ -23,7 +23,6 @@ SECONDS_A_FRAME = 0.016  # a slower machine takes fewer steps, and stays as quic
 NAMES = {"lr": "rate", "batch_size": "batch", "reg": "reg", "width": "width", "activation": ""}
 EARLIER_DASHES = [DASHED, DOTTED, (9, 3, 2, 3), ()]
 
-LOSS = logarithmic("loss", 0.001, 30)
 # Stretched towards 100%, where the difference between a good run and a better one lies.
 ACCURACY = Scale(
     "accuracy", 0, 1, [0, 0.5, 0.8, 0.9, 0.95, 1], percent, lambda a: -np.log(1.06 - a)
@@ -191,7 +190,10 @@ class Training(Experiment):
         record = self.record
         steps = counting("step", max(self.least_steps, 1.12 * record.steps))
         unlabelled = Scale("", steps.low, steps.high, ())
-        loss = Chart(page, (left, 26, width, height), unlabelled, LOSS)
+        rows = np.vstack([run.loss.rows for run in (*self.earlier, record)])
+        lowest = rows[rows[:, 0] <= steps.high, 1].min(initial=1)
+        losses = logarithmic("loss", np.clip(0.7 * lowest, 1e-4, 0.1), 10)
+        loss = Chart(page, (left, 26, width, height), unlabelled, losses)
         accuracy = Chart(page, (left, height + 66, width, height), steps, ACCURACY)
         loss.title("Loss")
         accuracy.title("Accuracy")
@@ -237,7 +239,7 @@ class Training(Experiment):
             page.text(x, y + 22, "Reset keeps each run to compare.", MUTED)
         for run in reversed(self.earlier):
             result = "✗ diverged" if run.diverged else f"{run.val:.1%}"
-            words = f"run {run.number}: {result} at {run.steps + run.diverged:,}"
+            words = f"run {run.number}: {result}, step {run.steps + run.diverged:,}"
             key(page, x, y + 22, words, MUTED, dash=_dash(run))
             parts = []
             for name in [name for name in NAMES if name in self.defaults]:
@@ -258,8 +260,8 @@ def _name_curve(chart: Chart, run: Record, words: str, colour: str, taken: list[
     """Write at the end of a run's loss curve, clear of the labels at the places `taken`."""
     steps, losses = run.loss.rows.T
     end = min(steps[-1], chart.x.high)
-    level = LOSS.high if run.diverged and end == steps[-1] else np.interp(end, steps, losses)
-    x, y = chart.at(end, np.clip(level, LOSS.low, LOSS.high))[0]
+    level = chart.y.high if run.diverged and end == steps[-1] else np.interp(end, steps, losses)
+    x, y = chart.at(end, np.clip(level, chart.y.low, chart.y.high))[0]
     x, y = min(x + 5, chart.right - 34), y + (7 if run.diverged else -9)
     while any(abs(x - u) < 50 and abs(y - v) < 12 for u, v in taken):
         y += 4 if run.diverged else -4

@@ -57,7 +57,7 @@ class Spirals(Training):
         X, labels = self.splits[0]
         for label, (colour, sides, radius) in enumerate(CLASSES):
             page.dots(plane.at(*X[labels == label].T), colour, radius, sides, ring=0.8)
-        self.draw_curves(page, left=430, width=376, height=125)
+        self.draw_curves(page, left=430, width=370, height=125)
         self.draw_earlier(page, 4, 382, room=26, across=True)
         if self.settings["lines"] == "shown":
             page.shapes.append(Outline(self._lines(plane), INK, 1, opacity=0.5, clip=PLANE))

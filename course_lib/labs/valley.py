@@ -16,7 +16,7 @@ from course_lib.plots.style import BLUE, INK, MUTED, RED, SKY
 
 CURVATURES = np.array([1.0, 20.0])
 DIRECTIONS = np.array([[0.96, 0.28], [-0.28, 0.96]])  # a row each: along the valley, and across
-N, STEPS, TOO_FAR = 200, 60, 100
+N, STEPS, TOO_FAR = 200, 200, 100
 SURFACE = (54, 26, 450, 300)
 WEIGHT_1, WEIGHT_2 = linear("weight 1", -4.5, 3), linear("weight 2", -2.8, 2.2)
 RATES = [0.001, 0.002, 0.003, 0.005, 0.007, 0.01, 0.015, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08]
@@ -70,7 +70,7 @@ class Valley(Experiment):
     def draw(self) -> Drawing:
         page = Drawing(WIDTH, 388)
         surface = Chart(page, SURFACE, WEIGHT_1, WEIGHT_2, grid=False)
-        surface.title("The loss seen from above: darker is lower")
+        surface.title("The loss seen from above: bluer is lower")
         turn = np.linspace(0, 2 * np.pi, 90)
         ellipse = np.c_[np.cos(turn), np.sin(turn)] / np.sqrt(CURVATURES) @ DIRECTIONS
         for size in 0.5, 1.2, 2.2, 3.5, 5, 7, 9.5, 12.5:
@@ -78,7 +78,7 @@ class Valley(Experiment):
             page.shapes.append(Outline(ring, fill=SKY, opacity=0.09, clip=SURFACE))
             page.shapes.append(Outline(ring, SKY, opacity=0.5, clip=SURFACE))
         heights = logarithmic("loss above the lowest", 1e-4, 1e3)
-        chart = Chart(page, (580, 26, 230, 300), counting("step", STEPS), heights)
+        chart = Chart(page, (580, 26, 226, 300), counting("step", STEPS), heights)
         chart.title("The loss at each step")
 
         path, plain = self.path(**self.settings), self.path(self.settings["lr"])
@@ -91,7 +91,7 @@ class Valley(Experiment):
         surface.curve(*path.T, RED, 1.6)
         chart.curve(range(len(path)), self.height(path), RED)
         shares = np.c_[WEIGHT_1.share(path[:, 0]), WEIGHT_2.share(path[:, 1])]
-        page.dots(surface.at(*path[(abs(shares - 0.5) <= 0.5).all(axis=1)].T), RED, 2.8, ring=0.6)
+        page.dots(surface.at(*path[(abs(shares - 0.5) <= 0.5).all(axis=1)].T), RED, 2.4, ring=0)
         for (x, y), words, sides in (self.start, "start", 12), ((0, 0), "lowest", 4):
             page.dots(spot := surface.at(x, y), INK, 5, sides)
             page.text(spot[0, 0], spot[0, 1] - 14, words, INK, 12, "middle", bold=True)
@@ -100,16 +100,19 @@ class Valley(Experiment):
 
     def caption(self) -> str:
         heights = self.height(self.path(**self.settings))
-        if len(heights) <= STEPS or heights[-1] > max(2 * heights[0], 50):
+        if len(heights) <= STEPS or heights[-50:].mean() > max(2 * heights[0], 50):
             return (
                 "✗ Diverged. Each step crosses the valley and lands higher up the other side, "
                 "where the slope is steeper still. Lower the rate."
             )
-        first, last = np.maximum(heights[[0, -1]], 0)
-        words = f"The loss starts {first:.3g} above its lowest, and ends {last:.2g} above it"
-        near = np.flatnonzero(heights > 0.1).max(initial=-1) + 1
-        stays = f"It stays within 0.1 of the lowest from step {near}." if near <= STEPS else ""
-        return f"{words} after {STEPS} steps.\n{stays}"
+        near = np.flatnonzero(heights < 0.1)
+        arrival = f"first comes within 0.1 of its lowest at step {near[0]}" if len(near) else ""
+        late = heights[-50:].mean()
+        return (
+            f"The loss {arrival or 'never comes within 0.1 of its lowest'}.\n"
+            f"Over the last 50 steps it is {f'{late:.2g}' if late > 1e-4 else 'less than 0.0001'} "
+            "above its lowest, on average."
+        )
 
     def still(self) -> Drawing:
         demo = Valley(self.with_momentum)

@@ -7,6 +7,10 @@ const NO_ANSWER =
   "Waiting for the kernel. It may be busy with another cell. If it was restarted, run the " +
   "notebook down to this cell again.";
 
+// The kernel announces "busy" and then "idle" round every request. JupyterLab would flash the
+// tab's icon and redraw its toolbars for each, which takes longer than the frame itself.
+const QUIETLY = { iopub: { status: (message) => (message.content.execution_state = "idle") } };
+
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 function add(parent, tag, properties = {}) {
@@ -127,7 +131,11 @@ function makePad(picture, box, size, act) {
 function render({ model, el }) {
   const panel = model.get("panel");
   const root = add(el, "div", { className: "lab", role: "group", ariaLabel: panel.title });
-  root.dataset.lmSuppressShortcuts = true; // or JupyterLab would take the arrow keys
+  // JupyterLab has its own uses for these keys. Shift-Enter is left to it, to run the next cell.
+  root.onkeydown = (event) => {
+    const runs = event.key === "Enter" && (event.shiftKey || event.ctrlKey || event.metaKey);
+    if (/^(Arrow|Home|End|Page|Enter| )/.test(event.key) && !runs) event.stopPropagation();
+  };
   let events = [];
   let onPage = true;
   let asking = false;
@@ -150,7 +158,7 @@ function render({ model, el }) {
       const worry = setTimeout(() => root.classList.add("lab-waiting"), PATIENCE_MS);
       await new Promise((resolve) => {
         [ticket, answered] = [Math.random(), resolve];
-        model.send({ events: events.splice(0), ticket });
+        model.send({ events: events.splice(0), ticket }, QUIETLY);
       });
       clearTimeout(worry);
       root.classList.remove("lab-waiting");
@@ -176,7 +184,6 @@ function render({ model, el }) {
     write(caption, frame.caption);
     write(error, frame.error && `The lab stopped on an error:\n${frame.error}`);
     if (frame.ticket === ticket) answered?.();
-    root.dispatchEvent(new CustomEvent("lab-frame"));
   }
 
   model.on("change:frame", show);

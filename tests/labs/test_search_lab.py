@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+from course_lib import SGD, Trainer, TwoLayerNet, labs
+from course_lib.labs.spirals import spirals
+from course_lib.tuning import grid_search, halving_search
+
+DATA = spirals(50, seed=0), spirals(50, seed=1)
+
+
+def make_trainer(train, val, lr, width=5, note=""):
+    return Trainer(TwoLayerNet(2, width, 3), train, val, SGD(lr), batch_size=15)
+
+
+@pytest.fixture(scope="module")
+def grid():
+    options = {"width": [3, 20], "lr": [0.001, 0.3, 1e4], "note": ["<b>$a", "b$"]}
+    return grid_search(make_trainer, *DATA, options, steps=100, workers=1)
+
+
+def test_each_cell_shows_and_picks_its_own_trial(use, grid):
+    hand = use(labs.search(grid))
+    assert "This is the winner" in hand.caption
+    assert len(set(hand.experiment.cells.values())) == 12
+    for trial, (x, y, width, height) in hand.experiment.cells.items():
+        hand.drag((x + width / 2, y + height / 2))
+        assert hand.lab.frame["chosen"]["trial"] == grid.ranked.index(trial)
+        p = trial.val_accuracy
+        error_bar = f"{p:.1%} ± {196 * np.sqrt(p * (1 - p) / 150):.1f} points"
+        assert (trial.diverged or error_bar) in hand.caption
+
+
+def test_the_list_and_buttons_pick_by_rank(use, grid):
+    hand = use(labs.search(grid))
+    hand.press("Better", "Worse")
+    assert hand.caption.startswith("Rank 2 of 12") and "within the winner's" in hand.caption
+    hand.choose("Trial, by rank", hand.controls["Trial, by rank"]["values"][7])
+    assert hand.caption.startswith("Rank 8 of 12") and "outside its error bar" in hand.caption
+
+
+def test_a_setting_stays_text(use, grid):
+    lab = labs.search(grid)
+    assert "note <b>$a" in use(lab).texts and lab.still
+
+
+@pytest.mark.parametrize("rates", [[0.1], [0.001, 0.01, 0.1, 0.3]])
+def test_a_search_that_is_no_grid_is_picked_from_the_ranking(use, rates):
+    settings = [{"lr": lr, "width": 3 + i} for i, lr in enumerate(rates)]
+    hand = use(labs.search(halving_search(make_trainer, *DATA, settings, steps=40, workers=1)))
+    hand.drag((270, 100))
+    assert hand.caption.startswith(f"Rank {len(rates)} of {len(rates)}")

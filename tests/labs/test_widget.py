@@ -1,0 +1,57 @@
+import io
+import threading
+
+import numpy as np
+import pytest
+from IPython.core.formatters import DisplayFormatter
+from PIL import Image
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from course_lib import Centering, TwoLayerNet, labs
+
+MAKERS = {
+    "<Learning-rate lab>": labs.learning_rate,
+    "<Graph lab>": lambda _: labs.graph(lambda a, b: a * b, a=2, b=3),
+    "<Descent lab>": lambda _: labs.descent(),
+    "<Decision-boundary lab>": lambda _: labs.boundary(),
+    "<Draw-a-digit lab>": lambda data: labs.draw_digit(
+        TwoLayerNet(784, 5, 10), Centering.fit(data.train.X)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_the_output_holds_a_widget_a_still_and_steady_text(use, digits, name):
+    hand = use(MAKERS[name](digits))
+    before = hand.lab.frame
+    bundle, _ = DisplayFormatter().format(hand.lab)
+    assert bundle["text/plain"] == name
+    assert bundle["application/vnd.jupyter.widget-view+json"]["model_id"] == hand.lab.model_id
+    picture = np.asarray(Image.open(io.BytesIO(bundle["image/png"])).convert("L"))
+    assert (picture[:-26] < 200).mean() > 0.01
+    hand.send()
+    assert hand.lab.frame == {**before, "ticket": 1}  # making the still left the lab as it was
+
+
+def test_an_error_is_shown_stops_play_and_fails_a_test(use, digits):
+    def broken(params, grads, lr):
+        raise KeyError("<W3>")
+
+    hand = use(labs.learning_rate(digits, update=broken))
+    with pytest.raises(AssertionError):
+        hand.press("Play")
+    assert 'raise KeyError("<W3>")' in hand.lab.frame["error"] and not hand.lab.frame["playing"]
+    hand.press("Reset")
+
+
+def test_it_trains_on_one_blas_thread_and_starts_none_of_its_own(use, digits):
+    def blas():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    seen, threads = [], threading.active_count()
+    hand = use(labs.learning_rate(digits, update=lambda *_: seen.append(blas())))
+    with threadpool_limits(2):
+        outside = blas()
+        hand.press("Play")
+        assert blas() == outside
+    assert seen[0] <= {1} and threading.active_count() == threads
