@@ -59,6 +59,11 @@ SAVED = {
         "header": [*PIXELS[:9], " Label ", *PIXELS[9:]],
         "row": lambda i, label, pixels: [*pixels[:9], label, *pixels[9:]],
     },
+    "columns sorted by name": {
+        "header": ["label", *sorted(PIXELS)],
+        "row": lambda i, label, pixels: [label, *np.array(pixels)[np.argsort(PIXELS)]],
+    },
+    "an index at the end": {"header": ["y", *PIXELS, ""], "row": lambda i, y, x: [y, *x, i]},
     "other columns": {
         "header": ["file", "label", *PIXELS, "notes"],
         "row": lambda i, label, pixels: [f"{i}.png", label, *pixels, ""],
@@ -100,6 +105,12 @@ def test_class_names_as_labels(tmp_path, clothes, how):
     X, names = clothes[0], np.array(WORDS)[clothes[1]]
     data = load(write(tmp_path, {"set.csv": table(X, names, **SAVED[how])}))
     assert contents(data) == pairs(X, names)
+
+
+def test_digits_with_one_named_class_among_them(tmp_path):
+    X, y = examples(44, classes=11)
+    names = np.array([*"0123456789", "blank"])[y]
+    assert contents(load(write(tmp_path, {"set.csv": table(X, names)}))) == pairs(X, names)
 
 
 def test_numbered_classes_keep_their_order_and_their_names(tmp_path):
@@ -148,6 +159,7 @@ BAD = {
     "line 5: the label is 'l'": with_line_5(["l", *[0] * 9]),
     "line 5: the label is '0.5'": with_line_5([0.5, *[0] * 9]),
     "'Cat' is also spelt 'cat'": table(X, np.array(["cat", "Cat", "dog"])[y]),
+    "'ｃａｔ.' is also": table(X, np.array(["cat", "ｃａｔ.", "dog"])[y]),
     "first column or the last": table(X, y, row=lambda i, y, x: [y, *x[1:], i % 4]),
     "no labels": table(X, y, row=lambda i, label, pixels: [i, *pixels]),
     "has pixels but no labels": table(X, y, ["id", *PIXELS[:9]], lambda i, y, x: [i, *x]),

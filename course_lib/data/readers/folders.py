@@ -13,7 +13,8 @@ from course_lib.data.readers.source import Source, make_source, split_named
 def by_folder(root: Path, files: list[Path]) -> tuple[dict[Path, list[Path]], list[Path]]:
     """The files under each sub-folder of `root`, and those that lie loose in it."""
     groups: dict[str, list[Path]] = {}
-    loose, depth = [], len(root.parts)
+    loose: list[Path] = []
+    depth = len(root.parts)
     for file in files:
         parts = file.parts
         (loose if len(parts) == depth + 1 else groups.setdefault(parts[depth], [])).append(file)

@@ -6,12 +6,14 @@ from pathlib import Path
 from course_lib.data import DataError
 from course_lib.data.files import read_arrays, reading
 from course_lib.data.readers.source import Source, make_source
+from course_lib.nn import Array
 
 WORDS = {"images": "x", "labels": "y", "valid": "val", "validation": "val"}
 
 
 def read(path: Path) -> Source:
-    arrays, named = read_arrays(path), {}
+    arrays = read_arrays(path)
+    named: dict[frozenset[str], Array] = {}
     for key, array in arrays.items():  # x_train, X_train and train_images are all {x, train}
         words = {WORDS.get(word, word) for word in re.split("[_-]", key.lower())}
         if words in ({"x"}, {"y"}):

@@ -7,6 +7,7 @@ import math
 import re
 import unicodedata
 from array import array
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -24,7 +25,7 @@ from course_lib.progress import progress_bar
 MAX_LINE = 10_000_000  # characters
 LABEL = re.compile(r"labels?|class|target|category|digit|y")
 ROW_NUMBER = re.compile(r"|unnamed: [\d.]+|level_0|index|(image|row)?[_ ]?id")
-MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
+MISSING = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
 
 Row = tuple[int, list[str]]  # a line's number, and its cells
 
@@ -92,7 +93,18 @@ def read_header(where: object, cells: list[str]) -> tuple[int | None, list[int]]
             f"{where}: the label could be any of {[cells[i] for i in labels[:5]]}. Head one "
             'column "label", and have a column for each pixel, headed pixel0, pixel1 and so on.'
         )
-    return (labels[0] if labels else None), pixels
+    return (labels[0] if labels else None), in_order(pixels, names)
+
+
+def in_order(columns: list[int], names: list[str]) -> list[int]:
+    """Undo an alphabetical sort, which gives pixel1, pixel10, pixel100..., or any shuffle."""
+    given = [names[i] for i in columns]
+    keys = {i: tuple(map(int, re.findall(r"\d+", names[i]))) for i in columns}
+    alike = len({re.sub(r"\d+", "#", name) for name in given}) == 1 < len(set(given)) == len(given)
+    # With two numbers in a name, only the file's own order says which of them is the row.
+    if alike and (len(keys[columns[0]]) == 1 or given == sorted(given)):
+        return sorted(columns, key=keys.__getitem__)
+    return columns
 
 
 def looks_like_labels(column: Array, neighbour: Array) -> bool:
@@ -119,7 +131,7 @@ def find_label(where: object, table: Array) -> tuple[int, slice]:
             'file; or, if it does have labels, head their column "label".'
         )
     check_pixel_count(where, n - start - 1)
-    first, last = (np.isnan(table[:, i]).mean() > 0.5 for i in (start, -1))  # names
+    first, last = (np.isnan(table[:, i]).mean() > 0.05 for i in (start, -1))  # names
     if not (first or last):
         first = looks_like_labels(table[:, start], table[:, start + 1])
         last = looks_like_labels(table[:, -1], table[:, -2])
@@ -140,24 +152,24 @@ def check_pixel_count(where: object, n: int) -> None:
 
 
 def read_labels(where: object, cells: list[str], lines: list[int]) -> Array:
+    """Numbers if all are, and otherwise names. A slip of the hand must not become a class."""
     names = [tidy(cell) for cell in cells]
-    numbers = np.array([number(name) for name in names])
-    numeric = np.isfinite(numbers).mean() > 0.9
+    numbers, counts = np.array([number(name) for name in names]), Counter(names)
+    numeric = np.isfinite(numbers).mean()
     spellings: dict[str, str] = {}
-    for name, value, line in zip(names, numbers, lines, strict=True):
-        if name.lower() in MISSING or numeric and not value.is_integer():
-            raise DataError(
-                f"{where}, line {line}: the label is {name!r}. Give every row a class, as whole "
-                "numbers throughout or names throughout, or delete the row."
-            )
-        if len(name) > 200:
-            raise DataError(f"{where}, line {line}: the label is over 200 characters. Shorten it.")
-        if not numeric and len(name) > 1 and spellings.setdefault(name.lower(), name) != name:
-            raise DataError(
-                f"{where}, line {line}: the label {name!r} is also spelt "
-                f"{spellings[name.lower()]!r}. Spell each class in one way."
-            )
-    return numbers if numeric else np.array(names)
+    for name, count in counts.items():
+        stray = not number(name).is_integer() and (numeric == 1 or numeric > 0.5 and count == 1)
+        plain = re.sub(r"[\s.]", "", unicodedata.normalize("NFKC", name).casefold())
+        if name in MISSING or stray:
+            problem = f"the label is {name!r}. Give the row a class like the others', or delete it"
+        elif len(name) > 200:
+            problem = "the label is over 200 characters long. Shorten it"
+        elif numeric < 1 and len(plain) > 1 and spellings.setdefault(plain, name) != name:
+            problem = f"the label {name!r} is also spelt {spellings[plain]!r}. Use one spelling"
+        else:
+            continue
+        raise DataError(f"{where}, line {lines[names.index(name)]}: {problem}.")
+    return numbers if numeric == 1 else np.array(names)
 
 
 def read_stream(where: object, stream: IO[bytes]) -> tuple[Array, Array]:
@@ -169,8 +181,9 @@ def read_stream(where: object, stream: IO[bytes]) -> tuple[Array, Array]:
             "in one column and each pixel in a column of its own."
         )
     (first_line, first), label = start[0], None
-    width = max(i for i, cell in enumerate(first) if cell.strip()) + 1
-    columns = [i for i in range(width) if first[i].strip()]
+    # A spreadsheet may leave empty columns on either side.
+    columns = [i for _, cells in start for i, cell in enumerate(cells) if cell.strip()]
+    width = min(max(columns) + 1, len(first))
     if is_header([tidy(cell).lower() for cell in first[columns[0] : width]]):
         label, columns = read_header(where, first[:width])
         del start[0]
@@ -194,7 +207,7 @@ def read_stream(where: object, stream: IO[bytes]) -> tuple[Array, Array]:
         for column, text in texts.items():
             text.append(cells[column])
     table = np.frombuffer(values, np.float32).reshape(-1, width)
-    unbroken = columns[-1] - columns[0] + 1 == len(columns)
+    unbroken = (np.diff(columns) == 1).all()  # then no copy is needed
     table = table[:, columns[0] : columns[-1] + 1] if unbroken else table[:, columns]
 
     if label is None:
