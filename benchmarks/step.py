@@ -81,13 +81,13 @@ def jitted_jax(X: Array, y: Array, H: int, N: int) -> Epoch:
 
     @partial(jax.jit, donate_argnums=0)
     def step(p: Any, X: Any, y: Any, rows: Any) -> Any:
-        grads = jax.grad(loss)(p, X[rows], y[rows])
-        return jax.tree.map(lambda w, dw: w - LR * dw, p, grads)
+        value, grads = jax.value_and_grad(loss)(p, X[rows], y[rows])
+        return jax.tree.map(lambda w, dw: w - LR * dw, p, grads), value
 
     def epoch() -> None:
         nonlocal params
         for rows in rng.integers(len(X), size=(len(X) // N, N), dtype=np.int32):
-            params = step(params, inputs, labels, rows)
+            params, _ = step(params, inputs, labels, rows)  # never waits for the loss
         jax.block_until_ready(params)
 
     return epoch
