@@ -13,10 +13,11 @@ from course_lib.data.files import replacing
 # The edition, and a hash of each file as it was written: a file that still matches is untouched.
 RECORD = ".course.json"
 BACKUPS = "course-backups"
+USUAL = "my-course"
 
 
 def usual_folder() -> Path:
-    return Path.cwd() if Path(RECORD).exists() else Path("my-course")
+    return Path.cwd() if Path(RECORD).exists() else Path(USUAL)
 
 
 def export(folder: Path, edition: str) -> str:

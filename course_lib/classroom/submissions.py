@@ -5,11 +5,12 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from course_lib.classroom import ClassroomError
-from course_lib.classroom.folders import BACKUPS
+from course_lib.classroom.folders import BACKUPS, USUAL
 from course_lib.classroom.lessons import GLOSSARY, lessons
 
 # A lesson with its pictures is under 1 MB; one that printed in an endless loop can be far more.
@@ -35,9 +36,18 @@ def is_one_learner(path: Path) -> bool:
     """Whether this is a learner's own work, as opposed to a folder of learners."""
     if path.is_file() or (path / GLOSSARY).exists():
         return True
-    # Loose notebooks that have all been renamed may each be somebody else's.
-    has_lesson = any((path / lesson.name).exists() for lesson in lessons().values())
-    return has_lesson and sum(any(work_in(entry)) for entry in entries(path) if entry.is_dir()) < 2
+    work = [entry for entry in entries(path) if any(work_in(entry))]
+    loose = [entry for entry in work if entry.is_file() and entry.suffix.lower() != ".zip"]
+    if any((path / lesson.name) in loose for lesson in lessons().values()):
+        return len(work) - len(loose) < 2
+    if work != loose:
+        return work == [path / USUAL]
+    # Renamed notebooks are one person's, unless a lesson turns up twice.
+    keys = []
+    for file in loose:
+        with suppress(ClassroomError, OSError):
+            keys.append(read_notebook(file).lesson)
+    return len(keys) == len(set(keys))
 
 
 def find_learners(folder: Path) -> dict[str, Path]:

@@ -57,7 +57,10 @@ def test_control_characters_are_spelt_out():
     [
         (["glossary.md", "x.ipynb", "old/x.ipynb", "older/x.ipynb"], ["top"]),
         (["01_data_loading.ipynb", "01_data_loading-Copy1.ipynb", "old/x.ipynb"], ["top"]),
-        (["ann_03.ipynb", "bob_03.ipynb"], ["ann_03.ipynb", "bob_03.ipynb"]),
+        (["ann_03_x.ipynb", "bob_03_x.ipynb"], ["ann_03_x.ipynb", "bob_03_x.ipynb"]),
+        (["my_03_x.ipynb", "my_04_x.ipynb"], ["top"]),
+        (["my-course/x.ipynb"], ["top"]),
+        (["ann/x.ipynb"], ["ann"]),
         (["a/1/x.ipynb", "a/2/x.ipynb", "b/x.ipynb", "__MACOSX/a/x.ipynb", "list.txt"], ["a", "b"]),
         (["01_data_loading.ipynb", "a/x.ipynb", "b/x.ipynb"], ["01_data_loading.ipynb", "a", "b"]),
         (["s/a/glossary.md", "s/a/x.ipynb", "s/b/glossary.md", "s/b/x.ipynb"], ["s/a", "s/b"]),
@@ -66,5 +69,5 @@ def test_control_characters_are_spelt_out():
 def test_who_the_learners_are(tmp_path, files, learners):
     for file in files:
         (tmp_path / "top" / file).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "top" / file).touch()
+        (tmp_path / "top" / file).write_bytes(b'{"cells": []}')
     assert list(find_learners(tmp_path / "top")) == learners
