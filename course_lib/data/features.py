@@ -28,11 +28,9 @@ def extract_patches(images: Array, size: int) -> Array:
 
 def normalise(patches: Array) -> Array:
     """Take out each patch's brightness and contrast. The 10 keeps flat patches near zero."""
-    P = patches.shape[-1]
-    patches = patches - np.einsum("...p->...", patches)[..., None] / P
-    variances = np.einsum("...p,...p->...", patches, patches)[..., None] / P
-    patches /= np.sqrt(variances + 10)
-    return patches
+    centred = patches - patches.mean(axis=-1, keepdims=True)
+    variances = (centred**2).mean(axis=-1, keepdims=True)
+    return centred / np.sqrt(variances + 10)
 
 
 def whitening_matrix(patches: Array) -> Array:
@@ -65,8 +63,8 @@ def pooling_weights(rows: int, cols: int, grid: int) -> Array:
 def pool(responses: Array, weights: Array) -> Array:
     """How far responses (N, places, K) pass ± THRESHOLD, averaged by region: (N, regions, 2 K)."""
     # relu(r - t) is max(r, t) - t, and there are far fewer numbers to take t from after averaging.
-    above = weights @ np.maximum(responses, THRESHOLD)
-    below = weights @ np.minimum(responses, -THRESHOLD)
+    above = weights @ responses.clip(THRESHOLD, np.inf)
+    below = weights @ responses.clip(-np.inf, -THRESHOLD)
     return np.maximum(np.concatenate([above, -below], axis=2) - THRESHOLD, 0)
 
 
@@ -82,8 +80,10 @@ class PatchFeatures:
     scale: float
 
     @classmethod
-    def fit(cls, images: Array, k: int, size: int = 5, grid: int = 3, seed: int = 0) -> Self:
+    def fit(cls, images: Array, k: int, size: int = 5, grid: int = 3, rounds: int = 10) -> Self:
+        """Learn k filters by `rounds` rounds of k-means. With none, they stay random."""
         check_images(images)
+        check_count("rounds", rounds, least=0)
         for name, count in {"k": k, "size": size, "grid": grid}.items():
             check_count(name, count)
         if images.ndim != 4 or min(images.shape[1:3]) < size + grid - 1:
@@ -91,7 +91,7 @@ class PatchFeatures:
                 f"Patches of size {size} on a grid of {grid} need images (N, H, W, C) at least "
                 f"{size + grid - 1} pixels high and wide, not shape {images.shape}."
             )
-        rng = np.random.default_rng(seed)
+        rng = np.random.default_rng(0)
         patches = normalise(random_patches(images, size, PATCHES, rng))
         if not patches.std() > 0.1:
             raise ValueError(
@@ -101,7 +101,7 @@ class PatchFeatures:
         whitening = whitening_matrix(patches)
         patches = patches @ whitening
         filters = random_filters(patches.shape[1], k, rng)
-        for _ in range(10):
+        for _ in range(rounds):
             filters = kmeans_step(patches, filters)
 
         H, W = images.shape[1:3]

@@ -86,7 +86,9 @@ class Adam:
         for name, w in params.items():
             if self.weight_decay and w.ndim > 1:
                 w *= float(1 - self.lr * self.weight_decay)
-            self.update(w, grads[name], self.m[name], self.v[name], self.t, float(self.lr))
+            arrays, rows = (w, grads[name], self.m[name], self.v[name]), 1 + 32_768 // w[0].size
+            for i in range(0, len(w), rows):  # a few rows at a time stay in the processor's cache
+                self.update(*(a[i : i + rows] for a in arrays), self.t, float(self.lr))
 
 
 def zeros_like(params: Params) -> Params:
