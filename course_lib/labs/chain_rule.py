@@ -81,7 +81,7 @@ class ChainRule(Experiment):
             pairs = zip(node.inputs, node.slopes, strict=True)
             slopes = " and ".join(f"{number(s)} for {_name(source)}" for source, s in pairs)
             head = f"Forward, {self.position} of {n}: {_sum(node)} = {number(node.data)}"
-            return node, {}, [head, f"It notes its local derivative for later: {slopes}."]
+            return node, {}, [head, f"It notes its local slope for later: {slopes}."]
         node, grads = result, {result: 1.0}
         lines = ["The backward pass starts at the result, whose gradient for itself is 1."]
         for i, node in enumerate(self.operations[::-1][: self.position - n - 1], start=1):
@@ -89,7 +89,7 @@ class ChainRule(Experiment):
             for source, slope in zip(node.inputs, node.slopes, strict=True):
                 share, before = slope * grads[node], grads.get(source)
                 grads[source] = share + (before or 0.0)
-                line = f"To {_name(source)}: local derivative {number(slope)} × gradient "
+                line = f"To {_name(source)}: local slope {number(slope)} × gradient "
                 line += f"{number(grads[node])} = {number(share)}"
                 if before is not None:
                     line += f", added to the {number(before)} it had: {number(grads[source])}"

@@ -3,7 +3,6 @@
 import copy
 import dataclasses
 import math
-from typing import Any
 
 import numpy as np
 
@@ -143,15 +142,22 @@ class Explorer(Experiment):
         accuracy = Chart(page, box, steps, linear("accuracy", 0, top, percent))
         loss.title("Loss")
         accuracy.title("Accuracy")
-        dotted: dict[str, Any] = {"dash": DOTTED}
-        for t, colour, how in (self.best, MUTED, dotted), (trial, RED, {}):
-            loss.curve(*_smoothed(t.history.loss), colour, **how)
-            accuracy.curve(t.history.scored_at, t.history.val_accuracy, colour, **how)
-        history = trial.history
-        accuracy.curve(history.scored_at, history.train_accuracy, BLUE, 1.5, dash=DASHED)
-        key(page, 342, page.height - 8, "this trial", RED)
-        key(page, 456, page.height - 8, "the winner", MUTED, dash=DOTTED)
-        key(page, 580, page.height - 8, "this trial on training images", BLUE, dash=DASHED)
+        best, this = self.best.history, trial.history
+        loss.curve(*_smoothed(best.loss), MUTED, dash=DOTTED)
+        loss.curve(*_smoothed(this.loss), BLUE)
+        accuracy.curve(best.scored_at, best.val_accuracy, MUTED, dash=DOTTED)
+        accuracy.curve(this.scored_at, this.train_accuracy, BLUE)
+        accuracy.curve(this.scored_at, this.val_accuracy, RED, dash=DASHED)
+        key(page, 310, page.height - 8, "train", BLUE)
+        key(page, 396, page.height - 8, "validation", RED, dash=DASHED)
+        key(
+            page,
+            514,
+            page.height - 8,
+            "the winner's loss and validation accuracy",
+            MUTED,
+            dash=DOTTED,
+        )
 
     def caption(self) -> str:
         trial, head = self.trials[self.rank], f"Rank {self.rank + 1} of {len(self.trials)}"
@@ -163,12 +169,12 @@ class Explorer(Experiment):
             near = int((score - self.scores[1:] <= margin).sum())
             verdict = f"This is the winner. Other trials within its error bar: {near}."
         elif gap <= self.margins[0]:
-            verdict = "It lies within the winner's error bar: other images might swap the two."
+            verdict = "It lies within the winner's error bar: other pictures might swap the two."
         else:
             verdict = f"It is {100 * gap:.1f} points behind the winner, outside its error bar."
         return (
             f"{head}: validation accuracy {score:.1%} ± {100 * margin:.1f} points on "
-            f"{self.val_size:,} images, after {trial.steps:,} steps.\n{verdict}"
+            f"{self.val_size:,} pictures, after {trial.steps:,} steps.\n{verdict}"
         )
 
     def still(self) -> Drawing:

@@ -15,11 +15,11 @@ from course_lib.nn import Array, Params
 from course_lib.nn.checks import check_range
 from course_lib.nn.network import TwoLayerNet
 from course_lib.nn.optimizers import SGD, sgd_step
+from course_lib.nn.training import sample_batch
 from course_lib.plots.drawing import Drawing, Pixels
 from course_lib.plots.pictures import as_rgb
 from course_lib.plots.style import INK, MUTED
 
-MOST_NUMBERS = 40_000_000  # of training data, which is 160 MB: all of MNIST, a quarter of CIFAR-10
 MOST_SCORED = 1000
 COLUMNS, ROWS = 5, 4
 
@@ -40,10 +40,8 @@ class LearningRate(Training):
         check_range("The learning rate", lr)
         self.layers, self.update = layers, update
         self.shape, self.classes = data.train.X.shape[1:], len(data.classes)
-        X, y = _at_most(MOST_NUMBERS // data.train.X[0].size, *data.train)
-        X_val, y_val = _at_most(MOST_SCORED, *data.val)
-        centering = Centering.fit(X, scale=1 / 255)
-        self.splits = (centering(X), y), (centering(X_val), y_val)
+        self.images, self.centering = data.train, Centering.fit(data.train.X, scale=1 / 255)
+        self.scored = self._spread(*data.train), self._spread(*data.val)
         self.controls = [
             *BUTTONS,
             Control("slider", "lr", "Learning rate", sorted({*log_scale(1e-4, 100), lr})),
@@ -58,13 +56,27 @@ class LearningRate(Training):
         )
 
     def make_trainer(self) -> ForgetfulTrainer:
-        s, D = self.settings, self.splits[0][0].shape[1]
+        s, D = self.settings, len(self.centering.mean)
         # Small first weights, so that what is learned soon stands out from them.
         net = TwoLayerNet(D, s["width"], self.classes, s["activation"], 0.01, layers=self.layers)
         optimizer = SGD(s["lr"], self.update)
+        images, centering = self.images, self.centering
+
+        def sample(
+            _X: Array, _y: Array, size: int, rng: np.random.Generator
+        ) -> tuple[Array, Array]:
+            """From all the images, centred a batch at a time so that they can stay uint8."""
+            X, y = sample_batch(*images, size, rng)
+            return centering(X), y
+
         return ForgetfulTrainer(
-            net, *self.splits, optimizer, s["batch_size"], s["reg"], score_every=50
+            net, *self.scored, optimizer, s["batch_size"], s["reg"], score_every=50, sample=sample
         )
+
+    def _spread(self, X: Array, y: Array) -> tuple[Array, Array]:
+        """Enough images to score on, evenly spread in case they are sorted by class."""
+        rows = np.linspace(0, len(X) - 1, min(len(X), MOST_SCORED)).astype(int)
+        return self.centering(X[rows]), y[rows]
 
     def draw(self) -> Drawing:
         page, x = Drawing(WIDTH, 424), 576
@@ -94,18 +106,12 @@ class LearningRate(Training):
         demo = copy.copy(self)
         demo.layers, demo.update = None, sgd_step  # a mistake in these belongs in the live lab
         demo.settings, demo.earlier, demo.record = dict(self.defaults), deque(), Record(1)
-        steps = min(120_000 // self.splits[0][0].shape[1], 150) + 1
-        demo.least_steps = 2 * steps
+        steps = max(min(120_000 // len(self.centering.mean), 150), 10)
+        demo.least_steps = 7 * steps // 3
         for first, second in (10, 10), (0.01, 0.01), (0.1, 0.5):
             demo.reset()
             for rate in first, second:
                 if rate != demo.settings["lr"]:
                     demo.set("lr", rate)
-                demo.train(range(steps - 1))
+                demo.train(range(steps))
         return demo.draw()
-
-
-def _at_most(n: int, X: Array, y: Array) -> tuple[Array, Array]:
-    """An evenly spread sample, in case the images are sorted by class."""
-    rows = slice(None) if len(X) <= n else np.linspace(0, len(X) - 1, n).astype(int)
-    return X[rows], y[rows]

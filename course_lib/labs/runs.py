@@ -9,9 +9,10 @@ import numpy as np
 
 from course_lib.labs.chart import DASHED, DOTTED, Chart, Scale, counting, key, logarithmic, percent
 from course_lib.labs.experiment import Control, Experiment
+from course_lib.nn import Array
 from course_lib.nn.training import Diverged, Trainer
 from course_lib.plots.drawing import Drawing, Outline
-from course_lib.plots.style import BLUE, INK, MUTED, ORANGE, PAPER, RED
+from course_lib.plots.style import BLUE, INK, MUTED, PAPER, RED
 from course_lib.tuning import describe
 
 BUTTONS = [Control("button", name, name.title()) for name in ("play", "step", "reset")]
@@ -21,7 +22,7 @@ SPEED = Control("menu", "speed", "Speed", ["fast", "slow"])
 STEPS_A_FRAME = {"fast": 30, "slow": 2}
 SECONDS_A_FRAME = 0.016  # a slower machine takes fewer steps, and stays as quick to answer
 NAMES = {"lr": "rate", "batch_size": "batch", "reg": "reg", "width": "width", "activation": ""}
-EARLIER_DASHES = [DASHED, DOTTED, (9, 3, 2, 3), ()]
+EARLIER_DASHES = [(4, 2), DOTTED, (9, 3, 2, 3), (12, 3)]
 
 # Stretched towards 100%, where the difference between a good run and a better one lies.
 ACCURACY = Scale(
@@ -49,7 +50,7 @@ class Curve:
                 self.full, self.each = (self.full[::2] + self.full[1::2]) / 2, 2 * self.each
 
     @property
-    def rows(self) -> Any:
+    def rows(self) -> Array:
         return np.vstack([self.full, self.total / self.count]) if self.count else self.full
 
 
@@ -197,27 +198,28 @@ class Training(Experiment):
         accuracy = Chart(page, (left, height + 66, width, height), steps, ACCURACY)
         loss.title("Loss")
         accuracy.title("Accuracy")
-        key(page, loss.right - 186, height + 52, "validation", BLUE)
-        key(page, loss.right - 66, height + 52, "train", ORANGE, dash=DASHED)
+        key(page, loss.right - 176, height + 52, "train", BLUE)
+        key(page, loss.right - 92, height + 52, "validation", RED, dash=DASHED)
 
-        taken: list[Any] = []
+        taken: list[tuple[float, float]] = []
         for run in self.earlier:
-            faint = {"dash": _dash(run), "opacity": 0.75}
-            loss.curve(*run.loss.rows.T, MUTED, 1.2, **faint)
-            accuracy.curve(*run.accuracy.rows.T[[0, 2]], MUTED, 1.2, **faint)
+            for chart, rows in (loss, run.loss.rows), (accuracy, run.accuracy.rows):
+                chart.curve(rows[:, 0], rows[:, -1], MUTED, 1.2, dash=_dash(run), opacity=0.75)
             _name_curve(loss, run, f"run {run.number}", MUTED, taken)
         x, train, val = record.accuracy.rows.T
-        accuracy.curve(x, train, ORANGE, dash=DASHED)
-        accuracy.curve(x, val, BLUE)
-        page.dots(accuracy.at(x[-1], val[-1]), BLUE, 4)
-        loss.curve(*record.loss.rows.T, BLUE, 1.6)
+        accuracy.curve(x, train, BLUE)
+        accuracy.curve(x, val, RED, dash=DASHED)
+        page.dots(accuracy.at(x[-1], val[-1]), RED, 4)
+        x, means = record.loss.rows.T
+        loss.curve(x, means, BLUE, 1.6)
         if record.diverged:
             _name_curve(loss, record, "diverged", RED, taken)
         self._draw_marks(loss, accuracy)
 
     def _draw_marks(self, loss: Chart, accuracy: Chart) -> None:
         """A line at each change. Where they crowd, as in a drag, the latest gets the label."""
-        page, lines, free = loss.page, [], [np.inf, np.inf]
+        page, free = loss.page, [np.inf, np.inf]  # how far right each row of labels has room
+        lines: list[Array] = []
         for step, words in reversed(self.record.marks):
             x, room = float(loss.at(step, 1)[0, 0]), 6.6 * len(words) + 10
             crowded = bool(lines) and lines[-1][0, 0] - x < 14
@@ -228,7 +230,7 @@ class Training(Experiment):
                 free[row] = start
                 page.box(start + 1, 27 + 16 * row, room - 4, 16, PAPER, opacity=0.8)
                 page.text(start + 4, 35 + 16 * row, words, INK, 11)
-        page.shapes.append(Outline(lines, RED, 1, dash=(3, 3), opacity=0.8))
+        page.shapes.append(Outline(lines, INK, opacity=0.4))
 
     def draw_earlier(
         self, page: Drawing, x: float, y: float, room: int, across: bool = False
@@ -256,7 +258,9 @@ def _dash(run: Record) -> tuple[float, ...]:
     return EARLIER_DASHES[run.number % len(EARLIER_DASHES)]
 
 
-def _name_curve(chart: Chart, run: Record, words: str, colour: str, taken: list[Any]) -> None:
+def _name_curve(
+    chart: Chart, run: Record, words: str, colour: str, taken: list[tuple[float, float]]
+) -> None:
     """Write at the end of a run's loss curve, clear of the labels at the places `taken`."""
     steps, losses = run.loss.rows.T
     end = min(steps[-1], chart.x.high)

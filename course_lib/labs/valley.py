@@ -84,11 +84,11 @@ class Valley(Experiment):
         path, plain = self.path(**self.settings), self.path(self.settings["lr"])
         key(page, 54, 378, "your settings: a dot for each step", RED)
         if not np.array_equal(path, plain):
-            surface.curve(*plain.T, BLUE, 1.5, dash=DASHED)
+            surface.curve(plain[:, 0], plain[:, 1], BLUE, 1.5, dash=DASHED)
             chart.curve(range(len(plain)), self.height(plain), BLUE, 1.5, dash=DASHED)
             words = "the same rate on all the examples" + ", with no momentum" * self.with_momentum
             key(page, 330, 378, words, BLUE, dash=DASHED)
-        surface.curve(*path.T, RED, 1.6)
+        surface.curve(path[:, 0], path[:, 1], RED, 1.6)
         chart.curve(range(len(path)), self.height(path), RED)
         shares = np.c_[WEIGHT_1.share(path[:, 0]), WEIGHT_2.share(path[:, 1])]
         page.dots(surface.at(*path[(abs(shares - 0.5) <= 0.5).all(axis=1)].T), RED, 2.4, ring=0)

@@ -31,7 +31,7 @@ class Lab(AnyWidget):
     frame = traitlets.Dict().tag(sync=True)
 
     def __init__(self, experiment: Experiment) -> None:
-        self.experiment, self.title, self.error = experiment, experiment.title, ""
+        self.experiment, self.title = experiment, experiment.title
         panel = {
             "title": experiment.title,
             "controls": [control.describe() for control in experiment.controls],
@@ -51,11 +51,11 @@ class Lab(AnyWidget):
                     self._apply(name, value)
                 if self.experiment.playing:
                     self.experiment.advance()
-                self.error, frame = "", self._frame()
+                frame = self._frame()
         except Exception as error:  # Jupyter would hide it in a log
             self.experiment.playing = False
-            self.error = "".join(traceback.format_exception(error, limit=-2)[1:])
-            frame = {**self.frame, "playing": False, "error": self.error}
+            text = "".join(traceback.format_exception(error, limit=-2)[1:])
+            frame = {**self.frame, "playing": False, "error": text}
         self.frame = {**frame, "ticket": ticket}
 
     def _apply(self, name: str, value: Any) -> None:
@@ -98,7 +98,7 @@ class Lab(AnyWidget):
 
     def close(self) -> None:
         super().close()
-        vars(self).pop("experiment", None)  # Jupyter's Out keeps the lab itself for good
+        self.__dict__.pop("experiment", None)  # Jupyter's Out keeps the lab itself for good
 
     @cached_property
     def still(self) -> bytes:

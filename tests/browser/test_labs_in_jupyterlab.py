@@ -43,16 +43,20 @@ class Lesson:
 
     def lab(self, name):
         """Run the cell that makes this lab, after the earlier cells that it depends on."""
-        self.index = next(i for i, cell in enumerate(self.cells) if f"labs.{name}(" in cell.source)
-        wanted, needed = names(self.cells[self.index])[1], set()
-        for i in reversed(range(self.index)):
+        index = next(i for i, cell in enumerate(self.cells) if f"labs.{name}(" in cell.source)
+        # Until it is run, the cell shows a still picture, and no widget whose model is long gone.
+        assert set(self.cells[index].outputs[-1].data) == {"image/png", "text/plain"}
+        wanted, needed = names(self.cells[index])[1], set()
+        for i in reversed(range(index)):
             defined, read = names(self.cells[i])
             if defined & wanted:
-                wanted, needed = wanted - defined | read, needed | {i}
+                # Until it is run, the cell shows a still picture, and no widget whose model is long gone.
+        assert set(self.cells[index].outputs[-1].data) == {"image/png", "text/plain"}
+        wanted, needed = wanted - defined | read, needed | {i}
         for i in sorted(needed - self.done):
             self.notebook.run(i)
         self.done |= needed
-        return self.notebook.show(self.index).locator(".lab")
+        return self.notebook.show(index).locator(".lab")
 
 
 @contextmanager
@@ -87,7 +91,6 @@ def pixels(lab):
 def test_learning_rate_and_digit_in_lesson_00(server):
     with lesson(server, "00") as opened:
         page = opened.page
-        assert page.get_by_text("model not found").count() == 0
         lab = opened.lab("learning_rate")
         weights, box, rate = pixels(lab), lab.bounding_box(), lab.get_by_label("Learning rate")
         press(lab, "Step")

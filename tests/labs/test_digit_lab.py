@@ -44,7 +44,6 @@ def test_drawings_are_read_only_once_centred_and_scaled(reader):
         net.accuracy(preprocess(np.array([as_image(d, tidy) for d in drawings])), y)
         for tidy in (True, False)
     )
-    print(tidy, raw)
     assert tidy > 0.9 and raw < 0.4
 
 

@@ -70,11 +70,11 @@ def test_stepping_forward_and_then_backward(use):
     hand.press("Finish the pass")
     assert "0.731" in hand.texts and "∂ 1" not in hand.texts
     hand.press("Next", "Next", "Next", "Next")
-    assert "local derivative 0.368 × gradient −0.534 = −0.197" in hand.caption
+    assert "local slope 0.368 × gradient −0.534 = −0.197" in hand.caption
     assert "×0.368" in hand.texts
     hand.press("Finish the pass", "Next")
     hand.choose("x0", 0)
-    assert "To w0: local derivative 0 × gradient 0.0452 = 0" in hand.caption
+    assert "To w0: local slope 0 × gradient 0.0452 = 0" in hand.caption
     hand.press("Reset", "Back")
     assert hand.texts.count("?") == 8
 

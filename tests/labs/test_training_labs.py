@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from course_lib import SGD, Trainer, TwoLayerNet, labs
+from course_lib import SGD, Centering, Trainer, TwoLayerNet, labs
 from course_lib.labs.runs import Curve
 from course_lib.nn.layers import relu
 from course_lib.nn.optimizers import sgd_step
 from course_lib.plots.drawing import Outline
-from course_lib.plots.style import BLUE, ORANGE
+from course_lib.plots.style import BLUE, RED
 
 
 @pytest.fixture
@@ -32,8 +32,9 @@ def test_play_pause_step_and_reset(hand):
     assert hand.caption.startswith("Step 0 ") and hand.lab.frame["images"][0]["rgba"] == first
 
 
-def test_changes_in_mid_run_train_exactly_as_a_plain_trainer_does_and_are_marked(hand):
-    plain = Trainer(TwoLayerNet(784, 100, 10, std=0.01), *hand.experiment.splits, SGD(0.1), 100)
+def test_changes_in_mid_run_train_exactly_as_a_plain_trainer_does_and_are_marked(hand, digits):
+    train = Centering.fit(digits.train.X, scale=1 / 255)(digits.train.X), digits.train.y
+    plain = Trainer(TwoLayerNet(784, 100, 10, std=0.01), train, train, SGD(0.1), 100)
     changes = [("Learning rate", 0.5), ("Batch size", 30), ("Regularisation", 0.001)]
     for label, value in changes:
         hand.train(100)
@@ -64,7 +65,7 @@ def test_each_accuracy_is_drawn_under_its_own_name(hand):
     assert f"train accuracy {train:.1%} · validation accuracy {val:.1%}" in hand.caption
     shapes = [s for s in hand.experiment.draw().shapes if isinstance(s, Outline) and s.clip]
     heights = {s.stroke: -s.lines[0][-1, 1] for s in shapes if len(s.lines[0]) == 5}
-    assert (heights[BLUE] > heights[ORANGE]) == (val > train)
+    assert (heights[RED] > heights[BLUE]) == (val > train)
 
 
 def test_a_new_width_or_activation_starts_a_new_run_and_keeps_the_old(hand):
