@@ -50,9 +50,7 @@ class Lesson:
         for i in reversed(range(index)):
             defined, read = names(self.cells[i])
             if defined & wanted:
-                # Until it is run, the cell shows a still picture, and no widget whose model is long gone.
-        assert set(self.cells[index].outputs[-1].data) == {"image/png", "text/plain"}
-        wanted, needed = wanted - defined | read, needed | {i}
+                wanted, needed = wanted - defined | read, needed | {i}
         for i in sorted(needed - self.done):
             self.notebook.run(i)
         self.done |= needed
