@@ -81,6 +81,12 @@ def test_pictures_with_no_class_are_left_out_aloud(tmp_path, capsys, where):
     assert "Left out 3" in capsys.readouterr().out
 
 
+def test_a_class_that_might_be_several_is_pointed_out(tmp_path, capsys):
+    write(tmp_path, files("pets/{name}/{i}.png") | files("plants/{i}.png"))
+    assert load(tmp_path).classes == ["pets", "plants"]
+    assert "pets, with its 2 sub-folders" in capsys.readouterr().out
+
+
 def png_claiming(side):
     raw = picture(X[0])
     chunk = b"IHDR" + struct.pack(">II", side, side) + raw[24:29]

@@ -44,6 +44,11 @@ def find_splits(root: Path, files: list[Path]) -> dict[str, dict[Path, list[Path
                 f"{root} does not have its pictures sorted into two or more classes. Make a "
                 "sub-folder for each class, such as pets/cat and pets/dog, and give their parent."
             )
+        for folder, group in groups.items():
+            inner, loose = by_folder(folder, group)
+            if len(inner) > 1 and not loose:
+                print(f"Took {folder.name}, with its {len(inner):,} sub-folders, as one class.")
+                break
         return {"train": groups}
     if len(set(named.values())) < len(named) or len(named) == 1:
         raise DataError(

@@ -22,12 +22,11 @@ DEFAULT_SIZE = (32, 32)
 MAX_KEPT_SIDE = 64
 MAX_PIXELS = 100_000_000
 
-Image.init()
-KINDS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM", "JPEG2000")
-FORMATS = [kind for kind in KINDS if kind in Image.OPEN]
-SUFFIXES = {suffix for suffix, kind in Image.registered_extensions().items() if kind in FORMATS}
+FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM", "JPEG2000")
+SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".apng", ".gif", ".bmp", ".tif", ".tiff"}
+SUFFIXES |= {".webp", ".avif", ".pbm", ".pgm", ".ppm", ".pnm", ".jp2"}
 # Pictures that Pillow cannot read. To pass over them would lose a learner's data unseen.
-SUFFIXES |= {".heic", ".heif", ".avif", ".jxl", ".svg", ".dng", ".cr2", ".cr3", ".nef", ".arw"}
+SUFFIXES |= {".heic", ".heif", ".jxl", ".svg", ".dng", ".cr2", ".cr3", ".nef", ".arw"}
 
 # A phone stores the pixels as its sensor saw them, and notes in EXIF how it was held.
 # ImageOps.exif_transpose would also rewrite the other tags, and fail on a camera's odd ones.
@@ -52,9 +51,12 @@ def too_large(where: object) -> DataError:
 
 @contextmanager
 def opened(where: object, file: Path | IO[bytes]) -> Iterator[Image.Image]:
+    Image.init()
     with reading(where):
         try:
-            with Image.open(file, formats=FORMATS) as image:
+            with Image.open(
+                file, formats=[name for name in FORMATS if name in Image.OPEN]
+            ) as image:
                 yield image
         except Image.DecompressionBombError:
             raise too_large(where) from None

@@ -60,6 +60,8 @@ def lines_of(where: object, stream: IO[bytes]) -> Iterator[str]:
             f"{where} is not UTF-8 text in lines of under {MAX_LINE:,} characters. "
             'In a spreadsheet, save it as "CSV UTF-8".'
         ) from None
+    finally:
+        text.close()
 
 
 def rows_of(where: object, stream: IO[bytes]) -> Iterator[Row]:
