@@ -205,7 +205,7 @@ class Training(Experiment):
         for run in self.earlier:
             for chart, rows in (loss, run.loss.rows), (accuracy, run.accuracy.rows):
                 chart.curve(rows[:, 0], rows[:, -1], MUTED, 1.2, dash=_dash(run), opacity=0.75)
-            _name_curve(loss, run, f"run {run.number}", MUTED, taken)
+            _name_curve(loss, run, taken)
         x, train, val = record.accuracy.rows.T
         accuracy.curve(x, train, BLUE)
         accuracy.curve(x, val, RED, dash=DASHED)
@@ -213,7 +213,7 @@ class Training(Experiment):
         x, means = record.loss.rows.T
         loss.curve(x, means, BLUE, 1.6)
         if record.diverged:
-            _name_curve(loss, record, "diverged", RED, taken)
+            page.text(loss.right, 12, "✗ diverged", RED, 13, "end", bold=True)
         self._draw_marks(loss, accuracy)
 
     def _draw_marks(self, loss: Chart, accuracy: Chart) -> None:
@@ -258,9 +258,7 @@ def _dash(run: Record) -> tuple[float, ...]:
     return EARLIER_DASHES[run.number % len(EARLIER_DASHES)]
 
 
-def _name_curve(
-    chart: Chart, run: Record, words: str, colour: str, taken: list[tuple[float, float]]
-) -> None:
+def _name_curve(chart: Chart, run: Record, taken: list[tuple[float, float]]) -> None:
     """Write at the end of a run's loss curve, clear of the labels at the places `taken`."""
     steps, losses = run.loss.rows.T
     end = min(steps[-1], chart.x.high)
@@ -270,4 +268,4 @@ def _name_curve(
     while any(abs(x - u) < 50 and abs(y - v) < 12 for u, v in taken):
         y += 4 if run.diverged else -4
     taken.append((x, y))
-    chart.page.text(x, y, "✗ " * run.diverged + words, colour, 11, bold=run.diverged)
+    chart.page.text(x, y, "✗ " * run.diverged + f"run {run.number}", MUTED, 11)

@@ -82,12 +82,13 @@ class Valley(Experiment):
         chart.title("The loss at each step")
 
         path, plain = self.path(**self.settings), self.path(self.settings["lr"])
-        key(page, 54, 378, "your settings: a dot for each step", RED)
+        chosen = "rate {lr}, batch {batch_size}" + ", momentum {beta}" * self.with_momentum
+        key(page, 54, 378, chosen.format(**self.settings), RED)
         if not np.array_equal(path, plain):
             surface.curve(plain[:, 0], plain[:, 1], BLUE, 1.5, dash=DASHED)
             chart.curve(range(len(plain)), self.height(plain), BLUE, 1.5, dash=DASHED)
             words = "the same rate on all the examples" + ", with no momentum" * self.with_momentum
-            key(page, 330, 378, words, BLUE, dash=DASHED)
+            key(page, 350, 378, words, BLUE, dash=DASHED)
         surface.curve(path[:, 0], path[:, 1], RED, 1.6)
         chart.curve(range(len(path)), self.height(path), RED)
         shares = np.c_[WEIGHT_1.share(path[:, 0]), WEIGHT_2.share(path[:, 1])]
