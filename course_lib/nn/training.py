@@ -166,6 +166,7 @@ class Trainer:
         else:
             cause = (
                 f"The learning rate, {lr:.3g}, is probably too high for inputs of this size. "
-                f"Start again with a new net and a rate of {lr / 10:.3g}, or scale the inputs down."
+                "Start again with a new net and a rate at least ten times lower, "
+                "or scale the inputs down."
             )
         raise Diverged(f"Training diverged at step {self.steps + 1}: loss {loss:.3g}. {cause}")

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.colors import Normalize
+from matplotlib.lines import Line2D
 from matplotlib.ticker import NullFormatter
 
 from course_lib.plots import style
@@ -152,26 +153,41 @@ def search_scatter(searches: Mapping[str, Search], x: str = "lr", y: str = "reg"
 
 
 def search_race(searches: Mapping[str, Search]) -> Picture:
-    """Every trial's validation accuracy as it trained. A dot shows where each one stopped."""
+    """Every trial's validation accuracy as it trained, and how many were left in each round.
+
+    Steps are on a log scale, which gives each round of halving the same room.
+    """
     fig, panels = _panels(searches)
+    fig.set_size_inches(WIDTH, 4)
     for ax, search in panels:
+        winner = search.best
+        stops = sorted({trial.steps for trial in search.trials if not trial.diverged})
         for trial in reversed(search.ranked):
-            won = trial is search.ranked[0]
-            ax.plot(
-                trial.history.scored_at,
-                trial.history.val_accuracy,
-                color=style.RED if won else style.BLUE,
-                alpha=1 if won else 0.35,
-                linewidth=2.2 if won else 0.9,
-                marker="*" if won else "o",
-                markersize=11 if won else 3,
-                markevery=[-1],
-                label="the winner" if won else None,
-            )
-        ax.set_xlabel(f"step ({search.cost:,} in all)")
+            look: dict[str, Any] = {"color": style.BLUE, "alpha": 0.45, "lw": 1, "marker": "o"}
+            if trial is winner:
+                look = {"color": style.RED, "marker": "*", "ms": 12, "label": "the winner"}
+            if not trial.diverged:  # step 0 has no place on a log scale
+                points = trial.history.scored_at[1:], trial.history.val_accuracy[1:]
+                ax.plot(*points, markevery=[-1], **{"ms": 4, **look})
+        for stop in stops:
+            ax.axvline(stop, color=style.MUTED, linewidth=0.8, linestyle=":", zorder=1)
+            left = sum(trial.steps >= stop for trial in search.trials)
+            top = ax.get_xaxis_transform()
+            text = f"{left} trial{'s' * (left > 1)}"
+            ax.text(stop, 1.01, text, transform=top, ha="center", va="bottom", size=9)
+        ax.set_xlabel(f"step (log scale); {search.cost:,} in all")
+        ax.set_title(ax.get_title("left"), pad=22)
+        ax.grid(False, axis="x")
     first = panels[0][0]
+    first.set_xscale("log")
+    ticks = sorted({t.steps for _, search in panels for t in search.trials if not t.diverged})
+    first.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+    first.xaxis.set_minor_formatter(NullFormatter())
     first.set_ylabel("validation accuracy")
-    as_count(first.xaxis)
     as_percent(first.yaxis)
-    panels[-1][0].legend(loc="lower right")
+    stopped = Line2D([], [], color=style.BLUE, alpha=0.45, lw=1, marker="o", ms=4)
+    won = next(line for line in first.lines if line.get_label() == "the winner")
+    panels[-1][0].legend(
+        [won, stopped], ["the winner", "others, to where they stopped"], loc="lower right"
+    )
     return fig

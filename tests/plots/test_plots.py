@@ -173,8 +173,18 @@ def test_the_scatter_and_the_race_mark_the_winner(search):
     assert crosses.get_offsets()[:, 0].tolist() == [30, 30]
     assert dots.get_array().data % 0.01 == pytest.approx(dots.get_offsets().data[:, 1] / 1000)
     race = plots.search_race({"grid": search}).axes[0]
-    assert len(race.lines) == 12
-    assert drawn(race)["the winner"][1] == pytest.approx([0.1, 0.225])
+    assert drawn(race)["the winner"] == [[1], [pytest.approx(0.225)]]
+
+
+def test_the_race_counts_the_trials_in_each_round():
+    def trial(stops):
+        accuracies = [0.5] * len(stops)
+        return Trial({}, None, History([1.0] * stops[-1], [], stops, accuracies, accuracies))
+
+    trials = [trial([0, 10]), trial([0, 10, 30]), trial([0, 10])]
+    ax = plots.search_race({"halving": Search(100, trials)}).axes[0]
+    assert {t.get_position()[0]: t.get_text() for t in ax.texts} == {10: "3 trials", 30: "1 trial"}
+    assert drawn(ax)["the winner"][0] == [10, 30] and ax.get_xscale() == "log"
 
 
 FIGURES = {
