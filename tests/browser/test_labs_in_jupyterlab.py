@@ -44,8 +44,6 @@ class Lesson:
     def lab(self, name):
         """Run the cell that makes this lab, after the earlier cells that it depends on."""
         index = next(i for i, cell in enumerate(self.cells) if f"labs.{name}(" in cell.source)
-        # Until it is run, the cell shows a still picture, and no widget whose model is long gone.
-        assert set(self.cells[index].outputs[-1].data) == {"image/png", "text/plain"}
         wanted, needed = names(self.cells[index])[1], set()
         for i in reversed(range(index)):
             defined, read = names(self.cells[i])

@@ -1,6 +1,9 @@
 import io
+import re
 import threading
+from pathlib import Path
 
+import nbformat
 import numpy as np
 import pytest
 from IPython.core.formatters import DisplayFormatter
@@ -31,6 +34,17 @@ def test_the_output_holds_a_widget_a_still_and_steady_text(use, digits, name):
     assert (picture[:-26] < 200).mean() > 0.01
     hand.send()
     assert hand.lab.frame == {**before, "ticket": 1}  # making the still left the lab as it was
+
+
+def test_the_stored_lessons_show_each_labs_still_and_no_widget_whose_model_is_gone():
+    shown = set()
+    for path in (Path(__file__).parents[2] / "notebooks").glob("*.ipynb"):
+        for cell in nbformat.read(path, 4).cells:
+            if cell.cell_type == "code" and (calls := re.findall(r"labs\.(\w+)\(", cell.source)):
+                kinds = [set(output.get("data", ())) for output in cell.outputs[-1:]]
+                assert kinds == [{"image/png", "text/plain"}], f"Refresh {path.name}'s outputs."
+                shown.update(calls)
+    assert shown == set(labs.__all__)
 
 
 def test_an_error_is_shown_stops_play_and_fails_a_test(use, digits):
