@@ -72,9 +72,15 @@ def solved(path: Path) -> Notebook:
     notebook = worked(path)
     for cell in code_cells(notebook):
         cell["source"] = SOLUTION.sub(r"\2", cell["source"]).rstrip()
-        for output in cell["outputs"]:
-            output.get("data", {}).pop(WIDGET, None)
+    keep_stills(notebook)
     return notebook
+
+
+def keep_stills(notebook: Notebook) -> None:
+    """Drop each lab's live view, which without its kernel would show only "model not found"."""
+    for cell in notebook.get("cells", []):
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop(WIDGET, None)
 
 
 def for_nbgrader(path: Path) -> Notebook:

@@ -6,7 +6,9 @@ import sys
 
 import pytest
 import urllib3
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 
+from course_lib.classroom.editions import WIDGET
 from course_lib.cli import main
 
 
@@ -60,17 +62,21 @@ def test_start_serves_lesson_00_with_this_python_as_its_kernel(tmp_path):
             found = next(filter(None, (re.search(address, line) for line in server.stdout)))
             host, page, token = found.groups()
 
-            def get(path):
+            def ask(path, method="GET", **options):
                 # The address is printed a moment before the server listens.
-                retries = urllib3.Retry(8, backoff_factor=0.2)
-                return urllib3.request(
-                    "GET", host + path + token, retries=retries, timeout=60
-                ).json()
+                options |= {"retries": urllib3.Retry(8, backoff_factor=0.2), "timeout": 60}
+                return urllib3.request(method, host + path + token, **options).json()
 
             assert page == "/lab/tree/00_start_here.ipynb"
-            assert get("/api/contents/00_start_here.ipynb")["type"] == "notebook"
-            kernel = get("/api/kernelspecs")["kernelspecs"]["python3"]
+            assert ask("/api/contents/00_start_here.ipynb")["type"] == "notebook"
+            kernel = ask("/api/kernelspecs")["kernelspecs"]["python3"]
             assert kernel["spec"]["argv"][0] == sys.executable
+
+            lab = new_output("display_data", {"image/png": "", WIDGET: {"model_id": "gone"}})
+            notebook = new_notebook(cells=[new_code_cell("lab", outputs=[lab])])
+            ask("/api/contents/lab.ipynb", "PUT", json={"type": "notebook", "content": notebook})
+            saved = ask("/api/contents/lab.ipynb")["content"]
+            assert saved["cells"][0]["outputs"][0]["data"].keys() == {"image/png"}
         finally:
             server.terminate()
     assert (tmp_path / "my-course" / "glossary.md").exists()
