@@ -17,7 +17,7 @@ from course_lib.data.preprocessing import Projection
 from course_lib.data.splits import Dataset
 from course_lib.nn import Array
 from course_lib.nn.checks import check_count, check_range
-from course_lib.nn.losses import cross_entropy, cross_entropy_backward
+from course_lib.nn.layers import dropout_mask
 from course_lib.nn.network import TwoLayerNet
 from course_lib.nn.optimizers import Adam, Optimizer, warm_up_and_decay
 from course_lib.nn.training import History, Shuffled
@@ -40,7 +40,8 @@ class Recipe:
     epochs: int  # mirror images do not lengthen an epoch
     batch_size: int = 200
     reg: float = 0.0
-    dropout: float = 0.0
+    dropout: float = 0.0  # of the hidden units
+    input_dropout: float = 0.0
     mirror: bool = False  # train on each image's mirror image too
     augment: Callable[[Array, np.random.Generator], Array] | None = None  # alters each batch
     layers: Mapping[str, Callable] = field(default_factory=dict)  # as in TwoLayerNet
@@ -67,6 +68,7 @@ def train(recipe: Recipe, data: Dataset, seed: int = 0) -> Run:
     """Follow the recipe on the training split. The test split is never read."""
     check_count("epochs", recipe.epochs)
     check_count("batch_size", recipe.batch_size)
+    check_range("input_dropout", recipe.input_dropout, 0, 0.99)
     start, optimizer = time.perf_counter(), recipe.optimizer(recipe.lr)
     images, y = data.train
     steps = recipe.epochs * max(len(y) // recipe.batch_size, 1)
@@ -76,10 +78,12 @@ def train(recipe: Recipe, data: Dataset, seed: int = 0) -> Run:
     X, shuffled = preprocess(images), Shuffled()
 
     def sample(X: Array, y: Array, size: int, rng: np.random.Generator) -> tuple[Array, Array]:
-        if not recipe.augment:
-            return shuffled(X, y, size, rng)
-        raw, labels = shuffled(images, y, size, rng)
-        return preprocess(recipe.augment(raw, rng)), labels
+        batch, labels = shuffled(images if recipe.augment else X, y, size, rng)
+        if recipe.augment:
+            batch = preprocess(recipe.augment(batch, rng))
+        if recipe.input_dropout:
+            batch *= dropout_mask(batch.shape, recipe.input_dropout, rng)
+        return batch, labels
 
     shape = X.shape[1], recipe.width, len(data.classes)
     net = TwoLayerNet(*shape, std=recipe.std, seed=seed, layers=recipe.layers)
@@ -120,29 +124,14 @@ def start_on_spots(
     W1[:] = noise * np.linalg.norm(W1, axis=0) / np.linalg.norm(noise, axis=0)
 
 
-def smoothed_labels(share: float) -> dict[str, Callable]:
-    """Layers for a loss whose target is 1 - share on the label, plus share spread over all."""
-    check_range("share", share, 0, 1)
-
-    def moved(scores: Array, y: Array) -> Array:
-        """What is taken from each one-hot target, over N. The loss is linear in its target."""
-        N, C = scores.shape
-        return (np.eye(C, dtype=scores.dtype)[y] - 1 / C) * (share / N)
-
-    return {
-        "cross_entropy": lambda s, y: cross_entropy(s, y) + float((moved(s, y) * s).sum()),
-        "cross_entropy_backward": lambda s, y: cross_entropy_backward(s, y) + moved(s, y),
-    }
-
-
 # For CIFAR-10. Every setting here and below was chosen on validation images.
 QUICK = Recipe(
-    fit=partial(Projection.fit, k=128, whiten=0.5, scale=1 / 64, sample=4000),
-    width=384,
+    fit=partial(Projection.fit, k=128, whiten=0.5, scale=1 / 64, sample=3000),
+    width=256,
     std=0.03,
     optimizer=partial(Adam, weight_decay=0.2),
     lr=0.005,
-    epochs=5,
+    epochs=4,
 )
 THOROUGH = Recipe(
     fit=partial(Projection.fit, k=320, whiten=0.8, scale=1 / 64),
@@ -157,30 +146,29 @@ THOROUGH = Recipe(
     augment=augmentation.shift,
 )
 PATCHES = Recipe(
-    fit=partial(PatchFeatures.fit, k=256),
-    width=512,
+    fit=partial(PatchFeatures.fit, k=384),
+    width=1024,
     std=0.01,
-    optimizer=partial(Adam, weight_decay=0.3),
-    lr=0.001,
-    epochs=20,
+    optimizer=partial(Adam, weight_decay=0.6),
+    lr=0.003,
+    epochs=24,
     batch_size=500,
     dropout=0.3,
+    input_dropout=0.2,
     mirror=True,
-    layers=smoothed_labels(0.1),
 )
 
 # For MNIST.
 DIGITS_QUICK = Recipe(
-    fit=partial(Projection.fit, k=64, whiten=0.5, scale=1 / 255, sample=4000),
+    fit=partial(Projection.fit, k=80, whiten=0.25, scale=1 / 255, sample=4000),
     width=512,
     std=0.05,
     optimizer=partial(Adam, weight_decay=0.05),
     lr=0.01,
     epochs=10,
-    layers=smoothed_labels(0.1),
 )
 DIGITS_THOROUGH = Recipe(
-    fit=partial(Projection.fit, k=100, whiten=0.5, scale=1 / 255),
+    fit=partial(Projection.fit, k=100, whiten=0.25, scale=1 / 255),
     width=1024,
     std=0.05,
     optimizer=partial(Adam, weight_decay=0.05),
@@ -188,5 +176,4 @@ DIGITS_THOROUGH = Recipe(
     epochs=40,
     batch_size=400,
     augment=augmentation.distort,
-    layers=smoothed_labels(0.1),
 )

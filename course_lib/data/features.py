@@ -4,19 +4,22 @@ The method is that of Coates, Lee and Ng (2011): learn typical patches by k-mean
 much each place in an image looks like each of them, and average that over a few regions.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from course_lib.data.preprocessing import Centering, check_images
+from course_lib.data.preprocessing import Projection, check_images, in_parts
 from course_lib.nn import Array
 from course_lib.nn.checks import check_count
 from course_lib.progress import progress_bar
 
 THRESHOLD = 0.5  # a response weaker than this counts for nothing
 PATCHES = 60_000  # how many the filters are learned from
+IMAGES = 8_000  # how many the features' principal directions are found from
 
 
 def extract_patches(images: Array, size: int) -> Array:
@@ -68,23 +71,35 @@ def pool(responses: Array, weights: Array) -> Array:
     return np.maximum(np.concatenate([above, -below], axis=2) - THRESHOLD, 0)
 
 
+def describe(images: Array, size: int, filters: Array, pooling: Array) -> Array:
+    """The whole method: images (N, H, W, C) to features (N, regions * 2 K)."""
+
+    def few(part: Array) -> Array:
+        patches = normalise(extract_patches(part.astype(np.float32), size))
+        return np.sqrt(pool(patches @ filters, pooling)).reshape(len(part), -1)
+
+    return in_parts(few, images, 2)  # so that the responses stay in the processor's cache
+
+
 @dataclass(frozen=True, eq=False)
 class PatchFeatures:
-    """Images (N, H, W, C), from 0 to 255, to grid * grid * 2 k centred features each."""
+    """Images (N, H, W, C), from 0 to 255, to the principal coordinates of their features."""
 
     image_shape: Array  # H, W, C
     size: int  # of a patch's side
     filters: Array  # (size * size * C, k), with the whitening folded in
     pooling: Array  # (regions, places)
-    mean: Array
-    scale: float
+    mean: Array  # (regions * 2 k,)
+    directions: Array  # (regions * 2 k, keep)
 
     @classmethod
-    def fit(cls, images: Array, k: int, size: int = 5, grid: int = 3, rounds: int = 10) -> Self:
-        """Learn k filters by `rounds` rounds of k-means. With none, they stay random."""
+    def fit(
+        cls, images: Array, k: int, size: int = 5, grid: int = 3, keep: int = 768, rounds: int = 10
+    ) -> Self:
+        """Learn k filters by `rounds` rounds of k-means, then keep at most `keep` directions."""
         check_images(images)
         check_count("rounds", rounds, least=0)
-        for name, count in {"k": k, "size": size, "grid": grid}.items():
+        for name, count in {"k": k, "size": size, "grid": grid, "keep": keep}.items():
             check_count(name, count)
         if images.ndim != 4 or min(images.shape[1:3]) < size + grid - 1:
             raise ValueError(
@@ -103,14 +118,15 @@ class PatchFeatures:
         filters = random_filters(patches.shape[1], k, rng)
         for _ in range(rounds):
             filters = kmeans_step(patches, filters)
+        filters = whitening @ filters
 
         H, W = images.shape[1:3]
         pooling = pooling_weights(H - size + 1, W - size + 1, grid)
-        mean = np.zeros(grid * grid * 2 * k, np.float32)
-        raw = cls(np.array(images.shape[1:]), size, whitening @ filters, pooling, mean, 1.0)
-        X = raw(images[rng.permutation(len(images))[:1000]])
-        mean = Centering.fit(X).mean
-        return replace(raw, mean=mean, scale=1 / (float((X - mean).std()) or 1))
+        sample = images[rng.permutation(len(images))[:IMAGES]]
+        X = on_all_cores(partial(describe, size=size, filters=filters, pooling=pooling), sample)
+        project = Projection.fit(X, min(keep, *X.shape), whiten=0.35)
+        directions = project.directions / project(X[:1000]).std()
+        return cls(np.array(images.shape[1:]), size, filters, pooling, project.mean, directions)
 
     def __call__(self, images: Array) -> Array:
         check_images(images)
@@ -119,30 +135,25 @@ class PatchFeatures:
                 f"These features were fitted on images of shape {shape}, but were given shape "
                 f"{images.shape}. Use images of that size, and pass one image as images[:1]."
             )
-        from joblib import Parallel, delayed
-        from threadpoolctl import threadpool_limits
 
-        X = np.empty((len(images), len(self.mean)), np.float32)
+        def coordinates(part: Array) -> Array:
+            X = describe(part, self.size, self.filters, self.pooling)
+            return (X - self.mean) @ self.directions
 
-        def fill(start: int) -> None:
-            # A few images at a time, so that their responses stay in the processor's cache.
-            for i in range(start, min(start + 200, len(images)), 4):
-                X[i : i + 4] = self.features(images[i : i + 4])
+        return on_all_cores(coordinates, images)
 
-        if len(images) <= 200:
-            fill(0)
-            return X
-        starts = range(0, len(images), 200)
-        with threadpool_limits(1):  # the cores are shared out by images instead
-            threads = Parallel(-1, require="sharedmem", return_as="generator")
-            list(progress_bar(threads(map(delayed(fill), starts)), total=len(starts)))
-        return X
 
-    def features(self, images: Array) -> Array:
-        """The whole method, for a few images."""
-        patches = normalise(extract_patches(images.astype(np.float32), self.size))
-        pooled = pool(patches @ self.filters, self.pooling)
-        return (np.sqrt(pooled).reshape(len(images), -1) - self.mean) * self.scale
+def on_all_cores(f: Callable[[Array], Array], images: Array) -> Array:
+    """f(images), with the images shared out among threads, and a progress bar."""
+    parts = [images[i : i + 250] for i in range(0, len(images), 250)]
+    if len(parts) == 1:
+        return f(images)
+    from joblib import Parallel, delayed
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):  # or each thread's matrix products would want every core too
+        results = Parallel(-1, require="sharedmem", return_as="generator")(map(delayed(f), parts))
+        return np.concatenate(list(progress_bar(results, total=len(parts))))
 
 
 def random_patches(images: Array, size: int, n: int, rng: np.random.Generator) -> Array:

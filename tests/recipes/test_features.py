@@ -22,7 +22,7 @@ def images():
 
 @pytest.fixture(scope="module")
 def fitted(images):
-    return PatchFeatures.fit(images, 6, size=4, grid=2)
+    return PatchFeatures.fit(images, 6, size=4, grid=2, keep=20)
 
 
 def test_features_agree_with_plain_loops(images, fitted):
@@ -32,13 +32,13 @@ def test_features_agree_with_plain_loops(images, fitted):
         response = (patch - patch.mean()) / np.sqrt(patch.var() + 10) @ fitted.filters
         strong = np.maximum([response - 0.5, -response - 0.5], 0)
         expected += fitted.pooling[:, place, None, None] * strong
-    expected = (np.sqrt(expected).ravel() - fitted.mean) * fitted.scale
+    expected = (np.sqrt(expected).ravel() - fitted.mean) @ fitted.directions
     np.testing.assert_allclose(fitted(images[7:8])[0], expected, atol=0.01)
 
 
 def test_features_are_standardised_and_do_not_depend_on_their_company(images, fitted):
     X = fitted(images)  # enough images for threads
-    assert X.dtype == np.float32 and X.shape == (450, 48)
+    assert X.dtype == np.float32 and X.shape == (450, 20)
     assert np.abs(X.mean(axis=0)).max() < 1e-3 and X.std() == pytest.approx(1, abs=1e-3)
     np.testing.assert_allclose(X[-3:], fitted(images[-3:]), atol=0.01)
 

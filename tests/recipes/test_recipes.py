@@ -67,19 +67,12 @@ def test_shuffled_deals_each_example_once_a_round(size):
 
 
 @pytest.mark.parametrize("activation", ["relu", "sigmoid"])
-def test_gradients_are_right_with_dropout_and_smoothing(problem, activation):
+def test_gradients_are_right_with_dropout(problem, activation):
     X, y, rng = problem
-    net = TwoLayerNet(5, 6, 3, activation, layers=recipes.smoothed_labels(0.2))
+    net = TwoLayerNet(5, 6, 3, activation)
     mask = dropout_mask((12, 6), 0.4, rng)
     assert net.loss(X, y, mask=mask)[0] != net.loss(X, y)[0]
     assert check_gradients(lambda: net.loss(X, y, 0.1, mask), net.params).passed
-
-
-def test_smoothed_loss_is_cross_entropy_with_soft_targets(problem):
-    scores, y = problem[0][:, :3], problem[1]
-    log_p = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
-    expected = -((0.7 * np.eye(3)[y] + 0.1) * log_p).sum(axis=1).mean()
-    assert recipes.smoothed_labels(0.3)["cross_entropy"](scores, y) == pytest.approx(expected)
 
 
 def test_dropout_acts_in_training_only(problem):
@@ -124,3 +117,13 @@ def test_units_start_on_spots():
     assert (np.sort(W1**2, axis=0)[-40:].sum(axis=0) > 0.95 * 400).all()
     with pytest.raises(ValueError, match="needs a Projection"):
         recipes.start_on_spots(W1, Centering(np.zeros(400)), (20, 20, 1), 1.5, seed=0)
+
+
+def test_input_dropout_alters_the_batches_and_not_the_data():
+    data = small("fashion-sample")
+    still = replace(recipes.QUICK, fit=partial(Projection.fit, k=8), std=1.0, lr=0, epochs=1)
+    plain, dropped = (
+        recipes.train(replace(still, input_dropout=p), data).history for p in (0, 0.5)
+    )
+    assert plain.loss[0] != dropped.loss[0]
+    assert plain.train_accuracy == dropped.train_accuracy
