@@ -30,6 +30,7 @@ def mathml(tex: str, display: str) -> str:
     """Browsers read only MathML's core, and space some of the converter's output badly."""
     text = convert(tex, display=display)
     text = re.sub(r"<mpadded [^>]*>", "<mpadded>", text)  # Or labels over arrows collide.
+    text = text.replace("<mo>&#x2192;", '<mo stretchy="false">&#x2192;')  # Or they lose heads.
     text = re.sub(r"<mi>(ln|log|exp)</mi>", r'<mo lspace="0" rspace=".17em">\1</mo>', text)
     return re.sub(r"<mo([^>]*>&#x0007C;)", r'<mo lspace="0" rspace="0"\1', text)  # As in |a|.
 
