@@ -19,7 +19,7 @@ from course_lib import SGD, Centering, Projection, Trainer, TwoLayerNet, load
 from course_lib.nn import Array
 from course_lib.tuning import Data, Search, all_settings, describe, grid_search, halving_search
 
-DIRECTIONS = 256
+DIRECTIONS = 192
 
 
 @dataclass

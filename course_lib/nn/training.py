@@ -31,7 +31,7 @@ class History:
         if not self.loss or not self.scored_at:
             return f"History({len(self.loss):,} steps)"
         return (
-            f"History({len(self.loss):,} steps, loss {self.loss[-1]:.3f}, "
+            f"History({len(self.loss):,} steps, recent loss {np.mean(self.loss[-20:]):.3f}, "
             f"train {self.train_accuracy[-1]:.1%}, validation {self.val_accuracy[-1]:.1%})"
         )
 
