@@ -92,8 +92,10 @@ def verdict(name: str, fn: Function) -> Verdict:
         )
         return Verdict("wrong", message, "calls the course's version")
     message = f"✓ {name} is right."
-    if any(_rounds(a) for a in attempts):
+    if any(_gives(a, np.float32, np.float64) for a in attempts):
         message += " It rounds to float32: fine for training, too coarse for a gradient check."
+    if any(_gives(a, np.float64, np.float32) for a in attempts):
+        message += " It gives float64, which takes twice the memory of float32."
     prints = any(a.got.printed for a in attempts)
     too_slow = any(a.got.lines > a.case.most_lines for a in attempts)
     return Verdict("passed", message, prints=prints, too_slow=too_slow)
@@ -135,10 +137,10 @@ def _is_empty(fn: Function) -> bool:
     )
 
 
-def _rounds(attempt: Attempt) -> bool:
-    """Whether float64 went in and float32 came out."""
+def _gives(attempt: Attempt, dtype: type, instead_of: type) -> bool:
+    """Whether the answer holds one type of number where the reference holds the other."""
     return any(
-        getattr(got, "dtype", None) == np.float32 and np.asarray(want).dtype == np.float64
+        getattr(got, "dtype", None) == dtype and np.asarray(want).dtype == instead_of
         for _, got, want in pieces(attempt.got.value, attempt.want)
     )
 

@@ -18,10 +18,13 @@ class Case:
     """The arguments of one call. `edge` names what is unusual about them: "a single example".
 
     An answer that runs more than `most_lines` lines here is right, but too slow for the lesson.
+    With `most_bytes`, an answer that takes more memory than that here is wrong.
     """
 
-    def __init__(self, *args: Any, edge: str = "", most_lines: float = math.inf) -> None:
-        self.args, self.edge, self.most_lines = args, edge, most_lines
+    def __init__(
+        self, *args: Any, edge: str = "", most_lines: float = math.inf, most_bytes: int = 0
+    ) -> None:
+        self.args, self.edge, self.most_lines, self.most_bytes = args, edge, most_lines, most_bytes
 
 
 class Wrong(Exception):

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.exercises.advice import advice
 from course_lib.exercises.comparing import close, form_fault, is_numeric, pieces, same
 from course_lib.exercises.definition import Case, Exercise, Function, Mistake, Wrong
 from course_lib.exercises.running import SECONDS, Endless, Outcome, run
@@ -49,6 +50,8 @@ def diagnose(exercise: Exercise, attempts: list[Attempt]) -> tuple[str | None, s
         if not isinstance(first.got.error, Endless):
             lines.append(f"    {type(first.got.error).__name__}: {str(first.got.error)[:300]}")
     if not known:
+        if first.got.line and first.got.error:
+            lines += textwrap.wrap(advice(first.got.error), 92)
         lines += _evidence(exercise, first)
     if printed := first.got.printed.splitlines()[:6]:
         lines += ["On that input it printed:", *(f"    {line}" for line in printed)]
@@ -114,8 +117,8 @@ def _general(exercise: Exercise, first: Attempt, failed: list[Attempt]) -> Wrong
     label, g, w = _first_difference(exercise, first)
     if fault := form_fault(g, w, label, exercise.parts):
         return fault
-    if isinstance(w, bool):
-        return Wrong(None, f"This should be so, and is not: {label}.")
+    if w is True:
+        return Wrong(None, f"A right answer makes sure that {label}. Yours does not.")
     return _wrong_numbers(exercise, label, g, w, failed) or Wrong(
         None, f"It runs, but {label} is not right. Try working this case through on paper."
     )
@@ -205,7 +208,7 @@ def _evidence(exercise: Exercise, attempt: Attempt) -> list[str]:
     if attempt.got.error or attempt.right_value:
         return lines
     label, got, want = _first_difference(exercise, attempt)
-    if isinstance(want, bool):
+    if want is True or isinstance(want, tuple):  # the words have said it all
         return lines
     return [*lines, f"And {label}:", _show("expected ", want), _show("yours    ", got)]
 

@@ -7,8 +7,10 @@ import linecache
 import sys
 import time
 import traceback
+import tracemalloc
 import warnings
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from types import FrameType
 from typing import Any
@@ -90,11 +92,31 @@ def run(exercise: Exercise, fn: Function, case: Case) -> Outcome:
     ):
         try:
             args = copy.deepcopy(case.args)
-            outcome.value = exercise.observe(call, *args) if exercise.observe else call(*args)
+            with _within(case.most_bytes) if case.most_bytes else nullcontext():
+                outcome.value = exercise.observe(call, *args) if exercise.observe else call(*args)
         except (Exception, SystemExit, Endless) as error:
             outcome.error, outcome.line = error, _learners_line(error)
     outcome.printed = screen.text
     return outcome
+
+
+@contextmanager
+def _within(most_bytes: int) -> Iterator[None]:
+    """Catches broadcasting that gives the right number by way of an enormous table."""
+    tracemalloc.start()
+    tracemalloc.clear_traces()
+    try:
+        yield
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    if peak > most_bytes:
+        raise Wrong(
+            "builds a huge table",
+            "On the way it builds a table far larger than its input, which on real data could "
+            "fill the memory. Print the shape after each step: an (N, 1) column combined with an "
+            "(N,) array makes (N, N). Is there a keepdims too many?",
+        )
 
 
 def _watcher(exercise: Exercise, fn: Function, outcome: Outcome) -> Function:

@@ -80,7 +80,7 @@ def central_difference(f, x, h=1e-5):
 
 
 def numerical_gradient(f, x):
-    grad = np.empty(x.shape)
+    x, grad = np.asarray(x, float), np.empty(x.shape)
     for i in np.ndindex(*x.shape):
         x[i] += 1e-4
         above = f(x)

@@ -220,3 +220,79 @@ WRONG = {
 def test_a_wrong_answer_is_named(name, parameters, body, mistake):
     result = written(name, parameters, body)
     assert (result.status, result.mistake) == ("wrong", mistake), result.message
+
+
+ERROR = " | return abs(a - b).max() / max(abs(a).max(), abs(b).max())"
+SLOPES = (
+    " | for i in np.ndindex(x.shape): |  o = x[i]; x[i] = o + h; u = f(x); x[i] = o - h | "
+    " d = f(x); x[i] = o; g[i] = (u - d) / (2 * h) | return g"
+)
+WORDS = {
+    ("relative_error", "a, b"): {
+        "if a.all() == 0 and b.all() == 0: return 0" + ERROR: "catches too much",
+        "if a.sum() == 0 or b.sum() == 0: return 0" + ERROR: "catches too much",
+        "if a == 0: return 0" + ERROR: "single yes or no",
+        "return np.max(a.max(), b.max())": "takes q as an axis",
+        "return np.max(a, 1)": "no such axis",
+    },
+    ("numerical_gradient", "f, x, h=1e-5"): {
+        "g = np.zeros_like(x); x = x.astype(float)" + SLOPES: "copies the type",
+        "g = np.zeros(x.shape); x = x.copy()" + SLOPES: "Work on a float64 copy",
+        "g = x = x.astype(float)" + SLOPES: "written into x itself",
+        "g = []; x = x.astype(float)" + SLOPES: "list is being used as an array",
+    },
+    ("relu_backward", "dout, x"): {
+        "return dout * x > 0": "multiplies before it compares",
+        "return x > 0": "dout has not been used",
+    },
+    ("parse_cifar", "raw"): {
+        "return np.frombuffer(raw, uint8)": "write np.uint8",
+        "return raw.reshape(-1, 3073)": "np.frombuffer makes one",
+        "return np.frombuffer(raw, '>u8')": "how many bytes each number takes",
+        "return np.frombuffer(raw, 'u1').reshape(7, 7)": "must multiply to",
+        "return np.frombuffer(raw, 'u1').transpose(1, 0)": "every axis listed once",
+    },
+    ("affine", "x, W, b"): {
+        "return X @ W + b": "its capitals",
+        "return x @ np.ones((9, 9))": "as long as a column",
+        "return x + np.ones(9)": "from the right",
+        "return x / x.std": "named but not called",
+        "return x @ W.T()": "try to call it",
+    },
+    ("two_layer_scores", "p, X"): {"W, b, V, c = p | return X @ W": "only their names"},
+    ("sgd_step", "params, grads, lr"): {"params -= lr * grads": "inside a dictionary"},
+    ("sample_batch", "X, y, k, rng"): {"return rng.integers(len(X), k)": "write size="},
+    ("multiply", "a, b"): {"return Value(a * b)": "in .data"},
+    ("power", "a, n"): {"return Value(a.data**n, (a,), (n * a ** (n - 1),))": "work with a.data"},
+    ("split_indices", "n, k, seed"): {
+        "r = np.random.default_rng(seed) | return r.permutation(n - k), r.permutation(k)": (
+            "makes sure that no row is in both parts. Yours does not."
+        ),
+    },
+    ("cross_entropy", "s, y"): {
+        SHIFT + f"return (np.log(e.sum()) - np.log(e{PICK})).mean()": "a total of its own",
+        "s = s - s.max(1, keepdims=True) | "
+        f"return (np.log(np.exp(s).sum(1, keepdims=True)) - s{PICK}).mean()": "makes (N, N)",
+    },
+    ("train", TRAIN): {LOOP + " if i + 1 % 3 == 0: lr *= decay | return out": "check its brackets"},
+}
+
+
+@pytest.mark.parametrize(
+    "name, parameters, body, words",
+    [(*head, body, words) for head, bodies in WORDS.items() for body, words in bodies.items()],
+)
+def test_a_beginners_slip_gets_a_teachers_words(name, parameters, body, words):
+    result = written(name, parameters, body)
+    assert not result.passed and words in " ".join(result.message.split()), result.message
+
+
+def test_a_missing_part_is_described_and_not_dumped():
+    message = written("two_layer_gradients", "p, X, y, reg", "return p").message
+    assert "loss, then grads" in message and "array(" not in message
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_float64_passes_with_a_word_about_memory(dtype):
+    result = written("flatten", "x", f"return x.reshape(len(x), -1).astype('{dtype}')")
+    assert result.passed and ("twice the memory" in result.message) == (dtype == "float64")

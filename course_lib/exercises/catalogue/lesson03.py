@@ -107,8 +107,8 @@ RELU = Exercise(
     ],
     hints=[
         "Each entry is treated by itself: it is compared with zero, and the larger one is kept.",
-        "numpy has two functions with nearly the same name. np.max finds the largest entry of "
-        "one array; you want the one that compares two things entry by entry.",
+        "np.maximum(p, q) compares p and q entry by entry, and keeps the larger. Either may be a "
+        "single number. (np.max is different: it finds the largest entry of one array.)",
     ],
 )
 
@@ -173,7 +173,7 @@ SIGMOID = Exercise(
         "Begin with 1 / (1 + exp(-x)). For which x does exp get a number too large for it?",
         "Multiply top and bottom by exp(x), and you have a second formula for the same curve. "
         "Each is safe on one side of zero.",
-        "Both formulas can be written with e = exp(-|x|), which never overflows. They then have "
+        "Both formulas can be written with u = exp(-|x|), which never overflows. They then have "
         "the same bottom, and np.where can choose the top.",
     ],
 )
@@ -392,7 +392,11 @@ CROSS_ENTROPY = Exercise(
     "cross_entropy",
     "03",
     losses.cross_entropy,
-    scores_and_labels,
+    lambda rng: [
+        *scores_and_labels(rng),
+        # An (N, N) table of float64 takes twice this.
+        Case(numbers(rng, 400, 2), np.arange(400) % 2, edge="many examples", most_bytes=4 * 400**2),
+    ],
     hints=[
         "Each example's loss is -log of the probability given to its right class, and the answer "
         "is their mean. a[np.arange(N), y] picks one entry from each row of a.",
@@ -504,6 +508,17 @@ def wrong_count(scores: Array, y: Array, count: Function) -> float:
 )
 def shifted_together(scores: Array, y: Array) -> float:
     return overflowing(scores - scores.max(), y, log_first=True)
+
+
+@CROSS_ENTROPY.mistake(
+    "one total for the whole batch",
+    "Your sum of exponentials runs over the whole batch, so the examples share one lot of "
+    "probability. Each row needs a total of its own. What does a sum do when it is given no axis?",
+    shift=[None, 1],
+)
+def one_total(scores: Array, y: Array, shift: int | None) -> float:
+    shifted = scores - scores.max(axis=shift, keepdims=True)
+    return np.log(np.exp(shifted).sum()) - of_right_class(shifted, y).mean()
 
 
 @CROSS_ENTROPY.mistake(

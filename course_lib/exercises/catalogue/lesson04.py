@@ -92,6 +92,11 @@ def squares(x: Array) -> float:
     return float(np.sum(x**2))
 
 
+def product(x: Array) -> float:
+    """the product of the entries of x, over 4"""
+    return float(np.prod(x) / 4)
+
+
 def valley(x: Array) -> float:
     """x[0] + 2 x[1] + 3 x[2] + 100000 (x[0] + x[1] + x[2]) ** 2"""
     # At a sum of 0 a central difference is exact for any h, and any lopsidedness is magnified.
@@ -105,8 +110,10 @@ NUMERICAL_GRADIENT = Exercise(
     lambda rng: [
         Case(squares, np.array([1.0, -2.0, 0.5])),
         Case(squares, numbers(rng, 2, 3)),
+        Case(product, np.array([3.0, -1.0, 2.0])),
         Case(valley, np.array([0.5, -1.5, 1.0]), edge="a function that curves sharply"),
         Case(squares, np.array([[1.5]]), edge="an array of one entry"),
+        Case(product, np.array([1, 3, 5]), edge="an x of integers, which cannot hold a nudge"),
     ],
     hints=[
         "Take a central difference for each entry of x in turn, with all the others held still. "
@@ -179,6 +186,43 @@ def aliased(f: Function, x: Array) -> Array:
 
 
 @NUMERICAL_GRADIENT.mistake(
+    "slopes stored in x",
+    "Each slope is written into x itself, so the later ones are measured at the wrong point. "
+    "`grad = x` makes no new array, only a second name. The slopes need an array of their own.",
+    copy=[True, False],
+)
+def stored_in_x(f: Function, x: Array, copy: bool) -> Array:
+    x = x.astype(float, copy=copy)
+    for i in np.ndindex(x.shape):
+        x[i] = gradcheck.numerical_gradient(f, x)[i]
+    return x
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "slopes stored as integers",
+    "This is right until x holds integers. Then your array of slopes does too, and 0.75 is stored "
+    "as 0. np.zeros_like copies the type as well as the shape, so make x float64 first.",
+)
+def truncated(f: Function, x: Array) -> Array:
+    return gradcheck.numerical_gradient(f, x).astype(x.dtype)
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "nudge stored as an integer",
+    "This is right until x holds integers. Such an array cannot hold a nudge: 3 + h is stored as "
+    "3, and 3 - h as 2. Work on a float64 copy of x.",
+    h=STEPS[:4],
+)
+def no_float_copy(f: Function, x: Array, h: float) -> Array:
+    grad = np.zeros(x.shape)
+    for i in np.ndindex(x.shape):
+        above, below = x.copy(), x.copy()
+        above[i], below[i] = x[i] + h, x[i] - h
+        grad[i] = (f(above) - f(below)) / (2 * h)
+    return grad
+
+
+@NUMERICAL_GRADIENT.mistake(
     "whole rows nudged",
     "This works for a vector, but in a matrix you nudge a whole row at once, and all its entries "
     "get the same slope. A loop over range(len(x)) visits the rows, and you need every entry.",
@@ -229,6 +273,10 @@ RELATIVE_ERROR = Exercise(
         Case(numbers(rng, 2, 3), numbers(rng, 2, 3)),
         Case(np.array([1e-12, 4e-12]), np.array([2e-12, 4e-12]), edge="very small numbers"),
         Case(np.zeros(2), np.zeros(2), edge="two arrays of zeros"),
+        Case(np.zeros(2), np.array([1.0, 2.0]), edge="zeros in a alone"),
+        Case(np.array([1.0, 2.0]), np.zeros(2), edge="zeros in b alone"),
+        Case(np.array([0.0, -4.0]), np.array([0.0, -3.0]), edge="a zero among the entries"),
+        Case(np.array([2.0, -2.0]), np.array([1.0, -1.0]), edge="entries that add up to zero"),
     ],
     hints=[
         "You need two numbers: the largest gap between matching entries, and the largest entry "
@@ -301,3 +349,21 @@ def unguarded(a: Array, b: Array, number: type) -> float:
 )
 def padded(a: Array, b: Array, tiny: float) -> float:
     return largest(a - b) / (largest(a, b) + tiny)
+
+
+@RELATIVE_ERROR.mistake(
+    "test for zeros catches too much",
+    "You return 0 for some arrays that differ, so your test for zeros catches too much. It should "
+    "hold only if every entry of both arrays is zero. A sum can cancel, and `a.all() == 0` is "
+    "true if even one entry is zero. Test the number that you are about to divide by.",
+    test=[
+        lambda a, b: a.all() == 0 and b.all() == 0,
+        lambda a, b: a.all() == 0 or b.all() == 0,
+        lambda a, b: a.sum() == 0 and b.sum() == 0,
+        lambda a, b: a.sum() == 0 or b.sum() == 0,
+        lambda a, b: a.max() == 0 and b.max() == 0,
+        lambda a, b: not a.any() or not b.any(),
+    ],
+)
+def overguarded(a: Array, b: Array, test: Function) -> float:
+    return 0.0 if test(a, b) else gradcheck.relative_error(a, b)

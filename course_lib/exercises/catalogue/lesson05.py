@@ -36,7 +36,11 @@ def observe_node(fn: Function, *args: Any) -> dict[str, Any]:
     if len(node.slopes) != len(node.inputs):
         raise Wrong("slopes missing", "The node should have one slope for each of its inputs.")
     if not all(isinstance(slope, Real) for slope in node.slopes):
-        raise Wrong("slopes not numbers", "Each slope should be a plain number.")
+        raise Wrong(
+            "slopes not numbers",
+            "Each slope should be a plain number. Arithmetic on the node a makes another node, so "
+            "work with a.data, the number that it holds.",
+        )
     links = list(zip(node.inputs, node.slopes, strict=True))
     return {
         "the node's data": node.data,

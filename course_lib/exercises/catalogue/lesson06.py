@@ -161,6 +161,8 @@ def averaged(dout: Array, x: Array, which: tuple[int, int]) -> Pair:
 def observe_off_the_kink(fn: Function, dout: Array, x: Array) -> Array:
     """At exactly zero, any slope from 0 to 1 is as good as another."""
     dx = fn(dout, x)
+    if isinstance(dx, np.ndarray) and dx.dtype.kind in "bi":
+        dx = dx.astype(float)  # or every mask would look like the same mistake
     require_form(dx, dout)
     slope = dx / dout
     return np.where((x == 0) & (slope >= 0) & (slope <= 1), 0.0, dx)
@@ -213,6 +215,15 @@ def mask_of_dout(dout: Array, x: Array, also_x: bool) -> Array:
 )
 def slope_only(dout: Array, x: Array, dtype: type) -> Array:
     return (x > 0).astype(dtype)
+
+
+@RELU_BACKWARD.mistake(
+    "comparison not bracketed",
+    "You return only True and False. Python multiplies before it compares, so it is the product "
+    "of dout and x that is compared with 0. Brackets will make the comparison come first.",
+)
+def no_brackets(dout: Array, x: Array) -> Array:
+    return dout * x > 0
 
 
 @RELU_BACKWARD.mistake(
@@ -574,6 +585,36 @@ TWO_LAYER_GRADIENTS.mistake(
     "gradient and the layer's input have changed places. Which does relu_backward take first?",
     relu_backward=[lambda dout, x: relu_backward(x, dout)],
 )(with_layers)
+
+
+TWO_LAYER_GRADIENTS.mistake(
+    "l2_penalty for l2_backward",
+    "The loss is right, but the penalty itself, one number, is added to every weight's gradient. "
+    "l2_penalty belongs in the loss. The gradients need its slope, which l2_backward gives.",
+    l2_backward=[l2_penalty],
+)(with_layers)
+
+
+@TWO_LAYER_GRADIENTS.mistake(
+    "softmax applied twice",
+    "The loss is being given probabilities. cross_entropy and cross_entropy_backward apply the "
+    "softmax themselves, so it happens twice. Give them the raw scores.",
+    backward=[cross_entropy_backward, lambda s, y: cross_entropy_backward(losses.softmax(s), y)],
+)
+def softmax_twice(params: Params, X: Array, y: Array, reg: float, backward: Function) -> Result:
+    def loss(scores: Array, y: Array) -> float:
+        return cross_entropy(losses.softmax(scores), y)
+
+    return with_layers(params, X, y, reg, cross_entropy=loss, cross_entropy_backward=backward)
+
+
+@TWO_LAYER_GRADIENTS.mistake(
+    "loss not returned",
+    "The gradients are right, but you return them alone. Training needs the loss as well: return "
+    "two things, the loss and then the dictionary.",
+)
+def gradients_alone(params: Params, X: Array, y: Array, reg: float) -> Params:
+    return two_layer_gradients(params, X, y, reg)[1]
 
 
 @TWO_LAYER_GRADIENTS.mistake(

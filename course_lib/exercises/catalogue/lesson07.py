@@ -272,7 +272,8 @@ def loop(
 TRAIN.mistake(
     "rate never decays",
     "The rate is the same at the last step as at the first. Either it is never multiplied by "
-    "lr_decay, or the smaller rate is worked out and then not passed on to the update.",
+    "lr_decay, or the smaller rate is not passed on to the update, or your test is never true: "
+    "check its brackets.",
     decays=[lambda done, N, size: False],
 )(loop)
 

@@ -136,9 +136,9 @@ def observe_rows(fn: Function, y: Array) -> Any:
     rows = np.asarray(rows)
     valid = rows.ndim == 1 and rows.dtype.kind in "iu" and np.isin(rows, range(len(y))).all()
     return {
-        "whether it is a flat array of row numbers": bool(valid),
+        "the result is a flat array of row numbers": bool(valid),
         "the count of each class in y[rows]": np.bincount(y[rows]) if valid else None,
-        "whether every row is used": bool(valid and len(set(rows)) == len(y)),
+        "every row is used": bool(valid and len(set(rows)) == len(y)),
     }
 
 
