@@ -51,7 +51,11 @@ class Curve:
 
     @property
     def rows(self) -> Array:
-        return np.vstack([self.full, self.total / self.count]) if self.count else self.full
+        """An unfinished stretch joins the one before: alone, it would be far noisier."""
+        if not self.count:
+            return self.full
+        last = (self.each * self.full[-1] + self.total) / (self.each + self.count)
+        return np.vstack([self.full[:-1], last])
 
 
 class Record:
@@ -59,6 +63,7 @@ class Record:
 
     def __init__(self, number: int) -> None:
         self.number, self.steps, self.diverged = number, 0, False
+        self.next_rate_chosen = False  # by the learner, after divergence
         self.loss, self.accuracy = Curve(2), Curve(3)
         self.recent: deque[float] = deque(maxlen=50)
         self.train = self.val = self.best = 0.0
@@ -113,7 +118,7 @@ class Training(Experiment):
     def reset(self) -> None:
         """Start again from the same first weights, keeping the last run as a faint curve."""
         last = self.record
-        if last.diverged and self.settings["lr"] >= last.ended["lr"]:
+        if last.diverged and not last.next_rate_chosen:
             self.settings["lr"] = min(self.safe_rate, self.settings["lr"])
         if last.steps:
             self.earlier.append(last)
@@ -128,7 +133,9 @@ class Training(Experiment):
             playing = self.playing
             self.reset()
             self.playing = playing
-        elif name in NAMES and not self.record.diverged:
+        elif self.record.diverged:
+            self.record.next_rate_chosen |= name == "lr"
+        elif name in NAMES:
             setattr(self.trainer.optimizer if name == "lr" else self.trainer, name, value)
             if self.record.steps:
                 self.record.marks.append((self.record.steps, f"{NAMES[name]} {describe(value)}"))
@@ -172,10 +179,11 @@ class Training(Experiment):
             if rate <= self.safe_rate:
                 cause = f"A rate of {rate:g} is usually safe, so look at your own functions."
             else:
+                then = "the rate you have set" if record.next_rate_chosen else "a lower rate"
                 cause = (
-                    f"At a rate of {rate:g}, each step overshot by more than the last, until the "
-                    "loss blew up and the weights were ruined. Press Reset for a new net and a "
-                    "lower rate."
+                    f"At a rate of {rate:g}, the steps overshot and the loss blew up. The weights "
+                    "may still show patterns, but are far too large. Press Reset for a new net "
+                    f"and {then}."
                 )
             return f"✗ Diverged at step {record.steps + 1:,}. {cause}"
         scores = f"train accuracy {record.train:.1%} · validation accuracy {record.val:.1%}"

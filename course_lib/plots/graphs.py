@@ -118,7 +118,7 @@ def draw_graph(
 
     page.text(4, page.height - 10, "value", GREEN, 13)
     if grads is not None:
-        page.text(56, page.height - 10, "∂ gradient of the result", RED, 13)
+        page.text(56, page.height - 10, "∂ gradient", RED, 13)
     return page
 
 

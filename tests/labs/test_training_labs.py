@@ -91,6 +91,29 @@ def test_divergence_is_explained_and_reset_recovers(hand, rate):
     assert hand.experiment.record.val > 0.8 and "✗ run 1" in hand.texts
 
 
+@pytest.mark.parametrize("button", ["Play", "Reset"])
+@pytest.mark.parametrize("rate", [1, 10, 20])
+def test_a_rate_set_after_divergence_is_kept(hand, button, rate):
+    hand.choose("Learning rate", 10)
+    hand.train(100)
+    hand.choose("Learning rate", 15)
+    hand.choose("Learning rate", rate)
+    assert "the rate you have set" in hand.caption
+    hand.press(button)
+    assert hand.experiment.settings["lr"] == hand.experiment.trainer.optimizer.lr == rate
+
+
+def test_late_divergence_is_described_truly_and_labelled_clear_of_the_marks(hand):
+    hand.train(200)
+    before = np.abs(hand.experiment.trainer.net.params["W1"]).max()
+    hand.choose("Learning rate", 100)
+    hand.train(100)
+    assert "far too large" in hand.caption
+    assert np.abs(hand.experiment.trainer.net.params["W1"]).max() > 10 * before
+    y = {s.words: s.y for s in hand.experiment.draw().shapes if not isinstance(s, Outline)}
+    assert y["rate 100"] - y["✗ diverged"] > 16
+
+
 def test_it_trains_with_the_learners_functions(use, digits):
     calls = []
 
@@ -131,7 +154,8 @@ def test_a_curve_holds_the_means_of_equal_stretches(n):
     values, curve = np.random.default_rng(n).random(n), Curve(2)
     for step, value in enumerate(values):
         curve.add(step, value)
-    means = [values[start : start + curve.each].mean() for start in range(0, n, curve.each)]
+    starts = range(curve.each, n - curve.each + 1, curve.each)  # none is left short
+    means = [stretch.mean() for stretch in np.split(values, starts)]
     assert len(means) <= Curve.MOST and np.allclose(curve.rows[:, 1], means)
 
 
