@@ -13,6 +13,7 @@ Cell = dict[str, Any]
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION$\n?", re.M | re.S)
 STUB = r"\1# Your code here, in place of the next line.\n\1raise NotImplementedError\n"
 EXERCISE = re.compile(r"""^@exercise\(\s*["'](\w+)["']""", re.M)
+NOQA = re.compile(r"  # noqa: F401$", re.M)
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 NBGRADER_TEST = """\
@@ -45,6 +46,8 @@ def worked(path: Path) -> Notebook:
     cells = [cell for cell in notebook["cells"] if "claims" not in cell["metadata"].get("tags", [])]
     for cell in cells:
         cell["source"] = "".join(cell["source"]).replace(f"](../docs/{GLOSSARY}", f"]({GLOSSARY}")
+        if cell["cell_type"] == "code":
+            cell["source"] = NOQA.sub("", cell["source"])
         cell["metadata"].pop("tags", None)
     return notebook | {"cells": cells}
 

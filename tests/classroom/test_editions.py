@@ -109,3 +109,15 @@ def test_printed_text_stays_text():
     page = BeautifulSoup(pages({"one": notebook}, "# Words")["one.html"], "html.parser")
     assert page.select_one(".output").text.strip() == "<b>bold</b>"
     assert not page.find_all(["b", "i"])
+
+
+@pytest.mark.parametrize("edition", [*NOTEBOOK_EDITIONS, "html"])
+def test_no_edition_shows_the_linters_comments(edition):
+    assert not any("noqa: F401" in text for text in edition_files(edition).values())
+
+
+def test_an_import_loses_only_its_comment():
+    path = lessons()["01"]
+    lines = [line for cell in nbformat.read(path, 4).cells for line in cell.source.splitlines()]
+    bare = {line.partition("  #")[0] for line in lines if "noqa: F401" in line}
+    assert bare and bare <= {line for cell in code("student") for line in cell.source.splitlines()}
