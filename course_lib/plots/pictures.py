@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
@@ -135,7 +136,7 @@ def pixel_values(image: Array) -> Picture:
     rgb, cell = as_rgb(image), min(0.5, 6.6 / max(image.shape))
     fig, ax = figure(size=(0.7 + cell * image.shape[1], 0.6 + cell * image.shape[0]))
     ax.imshow(rgb, interpolation="nearest")
-    for row, col in np.ndindex(len(rgb), rgb.shape[1]):
+    for row, col in product(range(len(rgb)), range(rgb.shape[1])):
         value = image[row, col]
         colour = "black" if rgb[row, col].mean() > 120 else "white" if value else "#9aa5b1"
         text = f"{value:.0f}" if value % 1 == 0 or abs(value) >= 10 else f"{value:.1f}"
