@@ -49,6 +49,10 @@ class Curve:
             if len(self.full) == self.MOST:
                 self.full, self.each = (self.full[::2] + self.full[1::2]) / 2, 2 * self.each
 
+    def end(self, *row: float) -> None:
+        """A last row, which is averaged with no other."""
+        self.full, self.count = np.vstack([self.rows, row]), 0
+
     @property
     def rows(self) -> Array:
         """An unfinished stretch joins the one before: alone, it would be far noisier."""
@@ -161,7 +165,7 @@ class Training(Experiment):
                     self._note_score()
         except Diverged:
             record.diverged, self.playing = True, False
-            record.loss.add(record.steps + 1, 1e6)  # off the top of the chart
+            record.loss.end(record.steps + 1, 1e6)  # off the top of the chart
             self.trainer.score()
             self._note_score()
         self.trainer.forget()

@@ -104,11 +104,12 @@ def test_a_rate_set_after_divergence_is_kept(hand, button, rate):
 
 
 def test_late_divergence_is_described_truly_and_labelled_clear_of_the_marks(hand):
-    hand.train(200)
+    hand.train(601)
     before = np.abs(hand.experiment.trainer.net.params["W1"]).max()
     hand.choose("Learning rate", 100)
     hand.train(100)
     assert "far too large" in hand.caption
+    assert hand.experiment.record.loss.rows[-1, 0] == hand.experiment.record.steps + 1
     assert np.abs(hand.experiment.trainer.net.params["W1"]).max() > 10 * before
     y = {s.words: s.y for s in hand.experiment.draw().shapes if not isinstance(s, Outline)}
     assert y["rate 100"] - y["✗ diverged"] > 16
