@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
-from itertools import product
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
@@ -134,9 +133,10 @@ def pixel_values(image: Array) -> Picture:
         )
     image = image.reshape(image.shape[:2])
     rgb, cell = as_rgb(image), min(0.5, 6.6 / max(image.shape))
-    fig, ax = figure(size=(0.7 + cell * image.shape[1], 0.6 + cell * image.shape[0]))
+    height, width = rgb.shape[:2]
+    fig, ax = figure(size=(0.7 + cell * width, 0.6 + cell * height))
     ax.imshow(rgb, interpolation="nearest")
-    for row, col in product(range(len(rgb)), range(rgb.shape[1])):
+    for row, col in np.ndindex(height, width):
         value = image[row, col]
         colour = "black" if rgb[row, col].mean() > 120 else "white" if value else "#9aa5b1"
         text = f"{value:.0f}" if value % 1 == 0 or abs(value) >= 10 else f"{value:.1f}"
