@@ -13,25 +13,27 @@ import time
 from pathlib import Path
 
 import nbformat
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
 from course_lib import load
+from course_lib.classroom.editions import keep_stills
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 def run(notebook: nbformat.NotebookNode) -> None:
     """Execute every cell, and keep only what reads the same on any machine."""
     metadata = notebook.metadata.copy()
-    NotebookClient(
-        notebook, timeout=900, record_timing=False, store_widget_state=False, coalesce_streams=True
-    ).execute(cwd=NOTEBOOKS, env={**os.environ, "TQDM_DISABLE": "1"})
+    # With no folders to search, the only kernel is this Python's.
+    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    client = NotebookClient(
+        notebook, kernel, record_timing=False, store_widget_state=False, coalesce_streams=True
+    )
+    client.execute(cwd=NOTEBOOKS, env={**os.environ, "TQDM_DISABLE": "1"}, cleanup_kc=True)
     notebook.metadata = metadata
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            # Without its kernel a widget shows an error. The still picture beside it remains.
-            output.get("data", {}).pop(WIDGET_VIEW, None)
+    keep_stills(notebook)
 
 
 def main() -> None:

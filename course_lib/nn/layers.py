@@ -15,12 +15,12 @@ def affine(x: Array, W: Array, b: Array) -> Array:
 
 
 def affine_backward(dout: Array, W: Array) -> Array:
-    """Input d reaches every output h through W[d, h], so dx[n, d] = sum_h dout[n, h] W[d, h]."""
+    """Input d reaches every output j through W[d, j], so dx[n, d] = sum_j dout[n, j] W[d, j]."""
     return dout @ W.T
 
 
 def affine_gradients(dout: Array, x: Array) -> tuple[Array, Array]:
-    """Every example uses the same W and b, so dW[d, h] = sum_n x[n, d] dout[n, h].
+    """Every example uses the same W and b, so dW[d, j] = sum_n x[n, d] dout[n, j].
 
     Kept apart from `affine_backward` because the first layer never needs its input's gradient.
     """
@@ -41,8 +41,8 @@ def relu_backward(dout: Array, x: Array) -> Array:
 
 def sigmoid(x: Array) -> Array:
     """1 / (1 + exp(-x)), arranged so that exp is never given a positive number."""
-    e = np.exp(-np.abs(x))
-    return np.where(x >= 0, 1, e) / (1 + e)
+    u = np.exp(-np.abs(x))
+    return np.where(x >= 0, 1, u) / (1 + u)
 
 
 def sigmoid_backward(dout: Array, x: Array) -> Array:
