@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from course_lib.data import augmentation
 from course_lib.data.features import PatchFeatures
@@ -103,7 +104,10 @@ def train(recipe: Recipe, data: Dataset, seed: int = 0) -> Run:
         schedule=(lambda step: schedule(step, steps, recipe.lr)) if schedule else None,
         dropout=recipe.dropout,
     )
-    history = trainer.run(steps)
+    # Small matrix products gain little from a second core, and stall if another program has it.
+    small = recipe.batch_size * net.params["W1"].size < 10**8
+    with threadpool_limits(1 if small else None):
+        history = trainer.run(steps)
     history.steps_per_epoch = steps // recipe.epochs
     return Run(net, preprocess, history, time.perf_counter() - start)
 
@@ -140,7 +144,7 @@ THOROUGH = Recipe(
     radius=2.5,
     optimizer=partial(Adam, weight_decay=0.2),
     lr=0.002,
-    epochs=50,
+    epochs=45,
     batch_size=500,
     mirror=True,
     augment=augmentation.shift,
@@ -166,6 +170,7 @@ DIGITS_QUICK = Recipe(
     optimizer=partial(Adam, weight_decay=0.05),
     lr=0.01,
     epochs=10,
+    input_dropout=0.03,
 )
 DIGITS_THOROUGH = Recipe(
     fit=partial(Projection.fit, k=100, whiten=0.25, scale=1 / 255),
