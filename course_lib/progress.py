@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from course_lib.nn import training
@@ -26,4 +27,7 @@ class Trainer(training.Trainer):
         self, steps: int, progress: Callable[[range], Iterable[int]] = progress_bar
     ) -> training.History:
         """Take `steps` more steps, with a progress bar. Call it again to go on."""
-        return super().run(steps, progress)
+        # Below this much work a step, sharing it between cores costs more than it saves.
+        small = self.net.params["W1"].size * self.batch_size < 20_000_000
+        with threadpool_limits(1 if small else None):
+            return super().run(steps, progress)
