@@ -144,7 +144,7 @@ THOROUGH = Recipe(
     radius=2.5,
     optimizer=partial(Adam, weight_decay=0.2),
     lr=0.002,
-    epochs=45,
+    epochs=36,
     batch_size=500,
     mirror=True,
     augment=augmentation.shift,
