@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from course_lib.data import augmentation
 from course_lib.data.features import PatchFeatures
@@ -104,10 +103,7 @@ def train(recipe: Recipe, data: Dataset, seed: int = 0) -> Run:
         schedule=(lambda step: schedule(step, steps, recipe.lr)) if schedule else None,
         dropout=recipe.dropout,
     )
-    # Small matrix products gain little from a second core, and stall if another program has it.
-    small = recipe.batch_size * net.params["W1"].size < 10**8
-    with threadpool_limits(1 if small else None):
-        history = trainer.run(steps)
+    history = trainer.run(steps)
     history.steps_per_epoch = steps // recipe.epochs
     return Run(net, preprocess, history, time.perf_counter() - start)
 
