@@ -30,9 +30,10 @@ Result = tuple[float, Params]
 # The line-up. Each bug is listed with how it would show, which is the reply to a wrong guess.
 SIGNS = {
     "batch accuracy": "the training accuracy would jump about in steps of one example, and would "
-    "differ from net.accuracy on the training set",
-    "early return": "the scores would have a column for each hidden unit, and a new net's loss "
-    "would be the log of the width",
+    "often be far from net.accuracy on the training set. A gap of a point or so is healthy, since "
+    "the Trainer scores only a fixed sample of that set",
+    "early return": "the forward pass would return after its first layer, so the scores would "
+    "have a column for each hidden unit, and a new net's loss would be the log of the width",
     "float epoch": "at some batch sizes the accuracies would be recorded hardly ever, and the last "
     "one would differ from net.accuracy on the validation set",
     "ignored rate": "runs at very different rates would have exactly the same losses",
@@ -45,7 +46,8 @@ SIGNS = {
     "zero even on 50 pictures",
     "stale score": "the last accuracy would be recorded up to an epoch before the end, at any "
     "batch size",
-    "tiny gradients": "all four gradients would fail their check, and the net would learn nothing",
+    "tiny gradients": "all four gradients would fail their check, but the net would also learn "
+    "nothing: its accuracy would not rise",
     "wrong curve": "the two accuracy curves would be one and the same, even on 50 pictures",
 }
 
@@ -196,9 +198,9 @@ PLANTED = {
         "early return",
         Unfinished.scores,
         "How many classes does a new net think there are? Where have you seen that number?",
-        "The return is inside the loop, so the hidden units are taken for the scores, and the "
-        "second layer is never used. The first ten units learn to act as templates, which is why "
-        "it half works. The return belongs one level further out.",
+        "The forward pass returns after its first layer, so the hidden units are taken for the "
+        "scores. The first ten units learn to act as templates, which is why it half works. The "
+        "return is inside the loop, and belongs one level further out.",
     ),
     "E": Planted(
         Program(Net, fit_and_log),
@@ -214,9 +216,11 @@ PLANTED = {
         "loss of inputs",
         Blind.loss,
         "How many classes does a new net think there are? What has about that many columns?",
-        "cross_entropy is handed X, so it takes the 784 pixels for 784 scores. The gradients "
-        "still come from the real scores, so the net learns while its loss stands still. With "
-        "gradients measured by nudging it would have learned nothing. Pass the scores.",
+        "cross_entropy is handed X, so it takes the 784 pixels for 784 scores. Check 1 gives a "
+        "little more than 784 classes because those scores are uneven, and an uneven guess that "
+        "knows nothing of the label does worse than an even one. The gradients still come from "
+        "the real scores, so the net learns while its loss stands still. With gradients measured "
+        "by nudging it would have learned nothing. Pass the scores.",
     ),
     "G": Planted(
         Program(Net, fit_and_score),

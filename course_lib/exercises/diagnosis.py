@@ -120,7 +120,8 @@ def _general(exercise: Exercise, first: Attempt, failed: list[Attempt]) -> Wrong
     if w is True:
         return Wrong(None, f"A right answer makes sure that {label}. Yours does not.")
     return _wrong_numbers(exercise, label, g, w, failed) or Wrong(
-        None, f"It runs, but {label} is not right. Try working this case through on paper."
+        None,
+        f"It runs, but gives a wrong value for {label}. Try working this case through on paper.",
     )
 
 
@@ -160,7 +161,10 @@ def _wrong_numbers(
                 "A number grew too big to store: exp overflows past about 709, or 88 in float32."
             )
             return Wrong("overflow", f"There is NaN or infinity in {label}. {cause}")
-        cause = "Look for a division by zero, or the log or root of a number that is not positive."
+        cause = (
+            "Look for a division by zero, the log or root of a number that is not positive, or "
+            "the mean of an empty slice."
+        )
         return Wrong("not finite", f"There is NaN or infinity in {label}. {cause}")
     if np.ndim(want) == 2 and same(got.T, want):
         return Wrong("transposed", f"The rows and columns of {label} have changed places.")
@@ -210,7 +214,7 @@ def _evidence(exercise: Exercise, attempt: Attempt) -> list[str]:
     label, got, want = _first_difference(exercise, attempt)
     if want is True or isinstance(want, tuple):  # the words have said it all
         return lines
-    return [*lines, f"And {label}:", _show("expected ", want), _show("yours    ", got)]
+    return [*lines, f"Comparing {label}:", _show("expected ", want), _show("yours    ", got)]
 
 
 def _show(label: str, value: Any) -> str:

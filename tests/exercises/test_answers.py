@@ -73,6 +73,14 @@ LOOP = (
 )
 TRAIN = "net, X, y, steps, B, lr, decay, rng"
 
+ADAM = (
+    "m += 0.1 * (dw - m); v += 0.001 * (dw**2 - v) | "
+    "a = m / (1 - 0.9**t); b = v / (1 - 0.999**t); w -= lr * a / (b**0.5 + 1e-8)"
+)
+KMEANS = (
+    "totals = filters.copy() | for p in patches: |  r = p @ filters; k = abs(r).argmax() | "
+    " totals[:, k] += r[k] * p | return totals / np.linalg.norm(totals, axis=0)"
+)
 WRONG = {
     ("parse_idx", "raw"): {
         "return np.frombuffer(raw, np.uint8, offset=4 + 4 * raw[3])": "data left flat",
@@ -204,11 +212,43 @@ WRONG = {
         "return sorted(((score(s), s) for s in settings), reverse=True)": (
             "a tie compares the settings"
         ),
+        "return [(score(s), s) for s in sorted(settings, key=score, reverse=True)]": (
+            "scores a setting twice"
+        ),
     },
     ("log_uniform", "low, high, rng"): {
         "return low + (high - low) * rng.random()": "uniform, not log-uniform",
         "return rng.uniform(np.log(low), np.log(high))": "returns the exponent",
         "return np.exp(rng.uniform(low, high))": "limits taken for exponents",
+        "return 10 * rng.uniform(*np.log10([low, high]))": "times ten, not a power of ten",
+    },
+    ("few_of_each", "y, k"): {
+        "return np.hstack([np.where(y == c)[0][:k] for c in range(10)])": "ten classes assumed",
+    },
+    ("momentum_step", "w, dw, v, lr, beta"): {
+        "v[:] = beta * v + dw; w += lr * v": "steps uphill",
+        "v[:] = beta * v + dw; w -= lr * dw": "velocity not used",
+        "v += beta * v + dw; w -= lr * v": "old velocity counted twice",
+    },
+    ("adam_step", "w, dw, m, v, t, lr"): {
+        ADAM.replace("m +=", "m = m +"): "not in place",
+        ADAM.replace("v +=", "v = v +"): "not in place",
+        ADAM.replace("a = m / (1 - 0.9**t)", "m /= 1 - 0.9**t; a = m"): "corrected means kept",
+        ADAM.replace("(b**0.5 + 1e-8)", "b**0.5 + 1e-8"): "divides by zero",
+    },
+    ("normalise", "p"): {
+        "return (p - p.mean(-1)) / np.sqrt(p.var(-1) + 10)": "keepdims missing",
+        "p = p - p.mean(-1)[..., None] | return p / np.sqrt(p.std(-1)[..., None] + 10)": (
+            "deviation for variance"
+        ),
+    },
+    ("kmeans_step", "patches, filters"): {
+        KMEANS.replace(".copy()", ""): "filters not copied",
+        KMEANS.replace("totals[:, k]", "totals[k]"): "raises ValueError",
+    },
+    ("oversample", "y"): {
+        "n = np.bincount(y).argmax() | "
+        "return np.hstack([np.resize(np.where(y == c)[0], n) for c in set(y)])": "argmax for max",
     },
 }
 

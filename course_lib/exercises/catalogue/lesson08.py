@@ -1,5 +1,6 @@
 """Lesson 08: searching for settings."""
 
+import functools
 import itertools
 import math
 from collections.abc import Callable
@@ -33,7 +34,7 @@ def observe_settings(fn: Function, options: Options) -> dict[str, Any]:
     return {
         "the number of settings": len(settings),
         "each setting has every name": all(s.keys() == options.keys() for s in settings),
-        "the settings, sorted": str(sorted((dict(sorted(s.items())) for s in settings), key=str)),
+        "the sorted settings": str(sorted((dict(sorted(s.items())) for s in settings), key=str)),
     }
 
 
@@ -111,7 +112,20 @@ def score(setting: Settings) -> float:
 
 def observe_ranking(fn: Function, settings: list[Settings], score: Function) -> dict[str, Any]:
     """Settings with equal scores may come in either order."""
-    results = fn(settings, score)
+    scored = []
+
+    @functools.wraps(score)  # so that an error names score
+    def counted(setting: Settings) -> float:
+        scored.append(setting)
+        return score(setting)
+
+    results = fn(settings, counted)
+    if len(scored) > len(settings):
+        raise Wrong(
+            "scores a setting twice",
+            "You call score more than once for a setting. In a real search each call trains a "
+            "net, so score each setting once, and sort by the scores that you have kept.",
+        )
     if not isinstance(results, list):
         raise Wrong("not a list", "It should return a list, with a pair for every setting.")
     for pair in results:
@@ -179,8 +193,8 @@ def whole_pairs(settings: list[Settings], score: Function) -> Results:
     key=[lambda pair: pair[1]["lr"], lambda pair: pair[0]],
 )
 def collapsed(settings: list[Settings], score: Function, key: Function) -> Results:
-    kept = {key(pair): pair[1] for pair in unsorted(settings, score)}
-    return run_search(list(kept.values()), score)
+    kept = {key(pair): pair for pair in unsorted(settings, score)}
+    return sorted(kept.values(), key=lambda pair: pair[0], reverse=True)
 
 
 def observe_draws(fn: Function, low: float, high: float, rng: Generator) -> dict[str, bool]:
@@ -229,6 +243,15 @@ def uniform(low: float, high: float, rng: Generator) -> float:
 )
 def exponent(low: float, high: float, rng: Generator) -> float:
     return rng.uniform(np.log10(low), np.log10(high))
+
+
+@LOG_UNIFORM.mistake(
+    "times ten, not a power of ten",
+    "You multiply the exponent by 10, where 10 should be raised to it. A power takes two stars: "
+    "10 * -3 is -30, and 10 ** -3 is 0.001.",
+)
+def times_ten(low: float, high: float, rng: Generator) -> float:
+    return 10 * exponent(low, high, rng)
 
 
 @LOG_UNIFORM.mistake(

@@ -81,6 +81,7 @@ FEW_OF_EACH = Exercise(
         Case(np.array([1, 1, 1, 0, 1, 0, 0]), 2),
         Case(np.array([2, 2, 2, 2, 0, 0, 1, 0, 1, 1, 0, 2]), 3),
         Case(np.array([5, 5, 3, 3]), 1, edge="labels that do not start at 0"),
+        Case(np.arange(24) % 12, 1, edge="more than ten classes"),
     ],
     hints=[
         "Take the classes one at a time. For each, find where its examples are, and keep k.",
@@ -107,6 +108,15 @@ def first_rows(y: Array, k: int) -> Array:
 )
 def labels(y: Array, k: int) -> Array:
     return y[few_of_each(y, k)]
+
+
+@FEW_OF_EACH.mistake(
+    "ten classes assumed",
+    "This works for the labels 0 to 9, but leaves out any other class. Not every data set has ten "
+    "classes, so ask y which ones it holds.",
+)
+def ten_classes(y: Array, k: int) -> Array:
+    return np.concatenate([np.flatnonzero(y == label)[:k] for label in range(10)])
 
 
 @FEW_OF_EACH.mistake(

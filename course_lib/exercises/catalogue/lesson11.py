@@ -88,6 +88,34 @@ def folded(w: Array, dw: Array, velocity: Array, lr: float, beta: float, sign: i
     momentum_step(w, sign * lr * dw, velocity, sign, beta)
 
 
+@MOMENTUM_STEP.mistake(
+    "steps uphill",
+    "The velocity is right, but the weights move along it. It is a sum of gradients, so it points "
+    "uphill, and the step has to be subtracted.",
+)
+def uphill(w: Array, dw: Array, velocity: Array, lr: float, beta: float) -> None:
+    momentum_step(w, dw, velocity, -lr, beta)
+
+
+@MOMENTUM_STEP.mistake(
+    "velocity not used",
+    "The velocity is right, but the weights move by the gradient alone, which is plain descent. "
+    "Let the velocity take the gradient's place in the step.",
+)
+def plain(w: Array, dw: Array, velocity: Array, lr: float, beta: float) -> None:
+    momentum_step(w, dw, velocity, 0, beta)
+    w -= lr * dw
+
+
+@MOMENTUM_STEP.mistake(
+    "old velocity counted twice",
+    "`velocity += ...` keeps all of the old velocity, and you add a share beta of it on top, so "
+    "it grows where it should fade. Shrink it in place first, and then add the gradient.",
+)
+def growing(w: Array, dw: Array, velocity: Array, lr: float, beta: float) -> None:
+    momentum_step(w, dw, velocity, lr, 1 + beta)
+
+
 def observe_adam(fn: Function, w: Array, dw: Array, m: Array, v: Array, *rest: Any) -> dict:
     fn(w, dw, m, v, *rest)
     return {"m after the step": m, "v after the step": v, "w after the step": w}
@@ -136,15 +164,14 @@ def adam(
     root: Function = np.sqrt,
     tiny: float = 1e-8,
     copied: str = "",
-    keep_corrected: bool = False,
+    corrected: str = "",
 ) -> None:
     """Adam with each of its decisions open, so that each can be got wrong."""
     w, m, v = (a.copy() if name in copied else a for name, a in zip("wmv", (w, m, v), strict=True))
     adam_step(w, dw, m, v, t, 0)
     mean, square = m / (1 - correct[0] * 0.9**t), v / (1 - correct[1] * 0.999**t)
     w -= lr * mean / (root(square) + tiny)
-    if keep_corrected:
-        m[:], v[:] = mean, square
+    m[:], v[:] = mean if "m" in corrected else m, square if "v" in corrected else v
 
 
 ADAM_STEP.mistake(
@@ -164,22 +191,24 @@ ADAM_STEP.mistake(
 ADAM_STEP.mistake(
     "divides by zero",
     "Where a gradient has always been zero, as a dead unit's is, your step is 0 / 0, and that NaN "
-    "would spread through the net. The formula has a tiny number to prevent this.",
+    "would spread through the net. The formula has a tiny number to prevent this, and it must "
+    "be inside the denominator's brackets: a / (b + 1e-8), since a / b + 1e-8 divides first.",
     tiny=[0.0],
 )(adam)
 
 ADAM_STEP.mistake(
     "not in place",
-    "Some of the caller's arrays are as they were. `m = ...` makes a new array with a local name, "
-    "which is lost when the function returns. w, m and v must all change in place.",
-    copied=["mv", "wmv", "w"],
+    "Some of the caller's arrays are as they were. `m = ...`, `v = ...` or `w = ...` makes a new "
+    "array with a local name, which is lost when the function returns. All three must change in "
+    "place, with += or -=.",
+    copied=["w", "m", "v", "wm", "wv", "mv", "wmv"],
 )(adam)
 
 ADAM_STEP.mistake(
     "corrected means kept",
-    "The step is right, but the corrected values were stored in m and v, where the next step "
-    "would correct them again. Use the corrected values for the step only.",
-    keep_corrected=[True],
+    "The step is right, but a corrected value was stored in m or v, as `m /= ...` does, and the "
+    "next step would correct it again. Give the corrected values names of their own.",
+    corrected=["m", "v", "mv"],
 )(adam)
 
 

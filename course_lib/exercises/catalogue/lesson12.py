@@ -3,7 +3,7 @@
 import numpy as np
 
 from course_lib.data.features import extract_patches, kmeans_step, normalise, random_filters
-from course_lib.exercises.definition import Case, Exercise, Function, numbers
+from course_lib.exercises.definition import Case, Exercise, Function, Wrong, numbers
 from course_lib.nn import Array
 
 
@@ -83,16 +83,19 @@ NORMALISE = Exercise(
     hints=[
         "Each patch has a mean and a variance of its own, taken over its own values. Those lie "
         "along the last axis, whether there are two axes or three.",
-        "axis=-1 names the last axis, and keepdims=True lets the result be subtracted or divided "
-        "by. The 10 is added to the variance, before the square root.",
+        ".mean and .var both take axis=-1, the last axis, and keepdims=True, which lets the result "
+        "be subtracted or divided by. The 10 is added to the variance, before the square root.",
     ],
 )
 
 
 def standardise(
-    patches: Array, axis: int | None = -1, spread: Function = lambda v: np.sqrt(v + 10)
+    patches: Array,
+    axis: int | None = -1,
+    spread: Function = lambda v: np.sqrt(v + 10),
+    keepdims: bool = True,
 ) -> Array:
-    variances = patches.var(axis, keepdims=True)
+    variances = patches.var(axis, keepdims=keepdims)
     return (patches - patches.mean(axis, keepdims=True)) / spread(variances)
 
 
@@ -107,7 +110,21 @@ NORMALISE.mistake(
     "the 10 misplaced",
     "The centring is right, and the divisor nearly. The 10 is added to the variance, and the "
     "square root is taken of that sum. Without it, a flat patch would be 0 / 0.",
-    spread=[np.sqrt, lambda v: np.sqrt(v) + 10, lambda v: np.sqrt(np.sqrt(v) + 10)],
+    spread=[np.sqrt, lambda v: np.sqrt(v) + 10],
+)(standardise)
+
+NORMALISE.mistake(
+    "deviation for variance",
+    "You have the standard deviation where the variance belongs, so a root is taken twice. The "
+    "variance is the deviation squared: .var gives it, where .std gives the deviation.",
+    spread=[lambda v: np.sqrt(np.sqrt(v) + 10)],
+)(standardise)
+
+NORMALISE.mistake(
+    "keepdims missing",
+    "A mean or variance has lost the axis that it was taken along, so it no longer lines up with "
+    "the patches. Give each of them keepdims=True.",
+    keepdims=[False],
 )(standardise)
 
 NORMALISE.mistake(
@@ -123,10 +140,22 @@ def kmeans_cases(rng: np.random.Generator) -> list[Case]:
         return rng.normal(size=(N, P)), random_filters(P, K, rng).astype(float)
 
     return [
-        Case(np.array([[2.0, 1], [-3, 1], [0.5, 2]]), np.eye(2)),
+        Case(np.array([[2.0, 1, 1], [-3, 1, 0], [0.5, 2, -1], [1, -2, 0]]), np.eye(3, 2)),
         Case(*drawn(12, 4, 3)),
         Case(*drawn(2, 3, 5), edge="filters that win no patch"),
     ]
+
+
+def observe_filters(fn: Function, patches: Array, filters: Array) -> Array:
+    before = filters.copy()
+    result = fn(patches, filters)
+    if not np.array_equal(filters, before):
+        raise Wrong(
+            "filters not copied",
+            "The caller's filters have been changed. `totals = filters` only gives the same array "
+            "a second name, so adding to the totals alters the filters. Start from filters.copy().",
+        )
+    return result
 
 
 KMEANS_STEP = Exercise(
@@ -141,6 +170,7 @@ KMEANS_STEP = Exercise(
         "its winner's column. A loop is fine.",
         "np.linalg.norm(totals, axis=0) gives the length of each column.",
     ],
+    observe=observe_filters,
 )
 
 

@@ -172,6 +172,16 @@ def undersample(y: Array) -> Array:
 
 
 @OVERSAMPLE.mistake(
+    "argmax for max",
+    "Each class gets as many rows as the largest class's label. .argmax() says which class is "
+    "the largest, and you need how large it is: .max().",
+)
+def label_for_size(y: Array) -> Array:
+    label = np.bincount(y).argmax()
+    return np.concatenate([np.resize(np.flatnonzero(y == c), label) for c in np.unique(y)])
+
+
+@OVERSAMPLE.mistake(
     "labels instead of rows",
     "You return labels. The caller needs row numbers, so that the same ones can pick both the "
     "pictures and their labels.",
