@@ -143,12 +143,13 @@ class Trainer:
 
     @np.errstate(all="ignore")
     def score(self) -> None:
-        """Record both accuracies. A fixed, evenly spread sample stands for the training set."""
+        """Record both accuracies. A fixed random sample stands for the training set."""
         if self.history.scored_at[-1:] == [self.steps]:
             return
         X, y = self.train
-        stride = max(len(X) // max(len(self.val[0]), 1000), 1)
-        train = self.net.accuracy(X[::stride], y[::stride])
+        # Every k-th row would be quicker, but files have patterns: MNIST alternates its writers.
+        rows = np.random.default_rng(0).permutation(len(X))[: max(len(self.val[0]), 1000)]
+        train = self.net.accuracy(X[rows], y[rows])
         val = self.net.accuracy(*self.val)
         self.history.scored_at.append(self.steps)
         self.history.train_accuracy.append(train)

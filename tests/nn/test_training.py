@@ -17,6 +17,12 @@ def test_it_learns_and_keeps_the_two_accuracies_apart():
     assert history.train_accuracy[-1] > 0.9 and history.val_accuracy[-1] < 0.1
 
 
+def test_training_accuracy_is_not_fooled_by_a_pattern_in_the_rows():
+    same, alternating = np.ones((4000, 4), np.float32), np.arange(4000) % 2
+    history = trainer(train=(same, alternating)).run(0)
+    assert history.train_accuracy[0] == pytest.approx(0.5, abs=0.05)
+
+
 def test_a_step_is_gradient_descent_on_the_penalised_loss():
     one = X[:1], y[:1]
     t, twin = trainer(train=one, reg=0.3), TwoLayerNet(4, 16, 2)
