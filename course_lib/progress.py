@@ -27,7 +27,7 @@ class Trainer(training.Trainer):
         self, steps: int, progress: Callable[[range], Iterable[int]] = progress_bar
     ) -> training.History:
         """Take `steps` more steps, with a progress bar. Call it again to go on."""
-        # Small matrix products gain nothing from a second core, and stall if it is in use.
-        small = self.net.params["W1"].size * self.batch_size < 10**8
+        # Small matrix products gain little from a second core, and stall if it is in use.
+        small = self.net.params["W1"].size * self.batch_size < 20_000_000
         with threadpool_limits(1 if small else None):
             return super().run(steps, progress)
