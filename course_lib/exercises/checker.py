@@ -132,7 +132,7 @@ def _is_empty(fn: Function) -> bool:
         return False
     return all(
         step.opname in ("RESUME", "NOP", "RETURN_VALUE")
-        or (step.opname in ("LOAD_CONST", "RETURN_CONST") and step.argval in (None, ...))
+        or ("CONST" in step.opname and step.argval in (None, ...))  # its name varies by version
         for step in dis.get_instructions(fn)
     )
 

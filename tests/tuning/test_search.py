@@ -155,9 +155,12 @@ def test_an_interrupted_search_keeps_its_finished_trials(make, capsys):
 
 
 CTRL_C = """
+import signal
 import time
 import numpy as np
 from course_lib import SGD, Trainer, TwoLayerNet, grid_search
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
 
 def make(train, val, wait):
     if wait:
