@@ -73,7 +73,8 @@ def images(
     for tile, place in zip(tiles, places, strict=False):
         sheet.paste(Image.fromarray(tile).resize(tile_size, Image.Resampling.NEAREST), place)
 
-    fig = Picture(figsize=(size[0] / DPI, size[1] / DPI), dpi=DPI)
+    # The extra millionth keeps a size such as 463.99999 from being rounded down.
+    fig = Picture(figsize=(size[0] / DPI + 1e-6, size[1] / DPI + 1e-6), dpi=DPI)
     fig.true_colour = any(image.shape[2:] == (3,) for image in arrays)
     ax = fig.add_axes((0, 0, 1, 1))
     ax.imshow(sheet, interpolation="nearest")
