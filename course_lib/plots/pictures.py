@@ -68,13 +68,13 @@ def images(
         bottom = top + tile_size[1] + gap
     signed = any(image.dtype != np.uint8 for image in arrays)
     least = max(10 * len(title or ""), 340 * signed)
-    size = 2 * margin + max(cols * pitch - gap, least), bottom - gap + margin + 20 * signed
+    right = margin + max(cols * pitch - gap, least)
+    size = _exact(right + margin), _exact(bottom - gap + margin + 20 * signed)
     sheet = Image.new("RGB", size, style.PAPER)
     for tile, place in zip(tiles, places, strict=False):
         sheet.paste(Image.fromarray(tile).resize(tile_size, Image.Resampling.NEAREST), place)
 
-    # The extra millionth keeps a size such as 463.99999 from being rounded down.
-    fig = Picture(figsize=(size[0] / DPI + 1e-6, size[1] / DPI + 1e-6), dpi=DPI)
+    fig = Picture(figsize=(size[0] / DPI, size[1] / DPI), dpi=DPI)
     fig.true_colour = any(image.shape[2:] == (3,) for image in arrays)
     ax = fig.add_axes((0, 0, 1, 1))
     ax.imshow(sheet, interpolation="nearest")
@@ -88,6 +88,11 @@ def images(
         key = "dark is negative, grey is zero, light is positive"
         ax.text(margin, size[1] - margin, key, size=8.5, color=style.MUTED)
     return fig
+
+
+def _exact(pixels: int) -> int:
+    """A length that survives the trip to inches and back; 464 returns as 463.99…, and blurs."""
+    return pixels if pixels / DPI * DPI == pixels else _exact(pixels + 1)
 
 
 def _wrap(text: object, width: int) -> list[str]:

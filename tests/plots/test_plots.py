@@ -111,8 +111,9 @@ def test_bytes_are_shown_as_they_are_and_floats_round_zero():
     assert below(fig, "-").mean() < 50 < 120 < below(fig, "0").mean() < 160 < below(fig, "+").mean()
 
 
-def test_a_colour_image_keeps_every_colour():
-    fig = plots.images(np.random.default_rng(0).integers(256, size=(3, 32, 32, 3), dtype=np.uint8))
+@pytest.mark.parametrize("n", [1, 3, 7, 25])
+def test_a_colour_image_keeps_every_colour(n):
+    fig = plots.images(np.random.default_rng(0).integers(256, size=(n, 32, 32, 3), dtype=np.uint8))
     np.testing.assert_array_equal(shown(fig), sheet(fig))
 
 
