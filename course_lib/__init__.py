@@ -31,6 +31,7 @@ HOMES = {
     "course_tools.classroom.listings": ["save_listings"],
     "course_tools.datasets.loading": ["load"],
     "course_tools.datasets.photos": ["read_photo"],
+    "course_tools.storage.saved": ["open_saved", "write_saved"],
 }
 TOOLS = ["labs", "plots"]
 

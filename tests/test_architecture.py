@@ -10,10 +10,10 @@ import pytest
 ROOT = Path(__file__).parents[1]
 # A part may import from itself, and from those listed before it.
 LIBRARY = "nn progress speed trainer evaluation data tuning recipes conv_recipes storage exercises"
-TOOLS = "launcher ipynb source datasets plots labs checker classroom site doctor cli"
+TOOLS = "storage launcher ipynb source datasets plots labs checker classroom site doctor cli"
 ORDER = [f"course_lib.{part}" for part in ["quirks", *LIBRARY.split()]]
 ORDER += [f"course_tools.{part}" for part in TOOLS.split()]
-# The one way back: `Model.read` asks the lazy front door for `read_photo`, which needs Pillow.
+# The one way back: a Model asks the lazy front door to read photos, and to read and write its file.
 FRONT_DOOR = {"course_lib.storage": ["course_lib"]}
 
 

@@ -4,7 +4,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from course_lib.storage.files import replacing
+from course_tools.storage.files import replacing
 
 BACKUPS = "course-backups"
 

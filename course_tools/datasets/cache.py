@@ -7,8 +7,8 @@ import numpy as np
 
 from course_lib.data import DataError
 from course_lib.data.splits import Split
-from course_lib.storage.files import read_arrays, replacing
 from course_tools.datasets.catalogue import SETS
+from course_tools.storage.files import read_arrays, replacing
 
 
 class NotFetched(DataError):

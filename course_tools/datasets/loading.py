@@ -6,10 +6,10 @@ from pathlib import Path
 from course_lib.data import DataError, bundled
 from course_lib.data.splits import Dataset, Split
 from course_lib.nn.checks import check_count
-from course_lib.storage.files import reading
 from course_tools.datasets import cache
 from course_tools.datasets.catalogue import SETS
 from course_tools.datasets.splitting import Examples, complete
+from course_tools.storage.files import reading
 
 
 def load(

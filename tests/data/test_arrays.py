@@ -13,7 +13,7 @@ import pytest
 
 from course_lib import load
 from course_lib.data import DataError
-from course_lib.storage import files
+from course_tools.storage import files
 from tests.data import writers
 from tests.data.writers import contents, examples, npz, pairs, write
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from course_lib import load
-from course_lib.storage import files
+from course_tools.storage import files
 from tests.data.writers import contents, examples, pairs, picture, planes, write
 
 PIXELS = [f"pixel{i}" for i in range(784)]

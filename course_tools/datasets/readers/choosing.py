@@ -8,7 +8,6 @@ from pathlib import Path
 from types import ModuleType
 
 from course_lib.data import DataError
-from course_lib.storage.files import reading
 from course_tools.datasets.readers import (
     cifar,
     folders,
@@ -23,6 +22,7 @@ from course_tools.datasets.readers import (
 from course_tools.datasets.readers.listing import File
 from course_tools.datasets.readers.messages import bad_layout, several, some_of
 from course_tools.datasets.splitting import Examples, Size
+from course_tools.storage.files import reading
 
 SPREADSHEET = re.compile(r"\.(xlsx?|ods|numbers)$", re.IGNORECASE)
 

@@ -13,11 +13,11 @@ from course_lib.data import DataError
 from course_lib.data.formats import parse_cifar
 from course_lib.data.splits import Split
 from course_lib.nn import Array
-from course_lib.storage.files import damaged
 from course_tools.datasets.catalogue import SETS
 from course_tools.datasets.readers.listing import File, read_at_most
 from course_tools.datasets.readers.messages import several
 from course_tools.datasets.splitting import Examples, Size
+from course_tools.storage.files import damaged
 
 NAME = re.compile(r"(data_batch_[1-5]|test_batch)( ?\(\d+\))?(\.bin)?", re.IGNORECASE)
 BATCHES = [*(f"data_batch_{n}" for n in range(1, 6)), "test_batch"]

@@ -10,11 +10,11 @@ import numpy as np
 
 from course_lib.data.formats import parse_idx
 from course_lib.nn import Array
-from course_lib.storage.files import check_size, damaged
 from course_tools.datasets.readers.examples import from_arrays
 from course_tools.datasets.readers.listing import File, gunzipped, read_at_most, refuse_web_page
 from course_tools.datasets.readers.messages import bad_layout, several
 from course_tools.datasets.splitting import Examples, Size
+from course_tools.storage.files import check_size, damaged
 
 # Also train-images.idx3-ubyte, train-images-idx3-ubyte (1).gz, emnist-digits-test-images-idx3...
 NAME = re.compile(r"(train|t10k|test)[-_. ]?(images|labels)[^/\\]*(idx|ubyte)", re.IGNORECASE)

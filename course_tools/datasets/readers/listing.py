@@ -15,7 +15,7 @@ from typing import IO, cast
 
 from course_lib.data import DataError
 from course_lib.progress import progress_bar
-from course_lib.storage.files import check_size, damaged, reading
+from course_tools.storage.files import check_size, damaged, reading
 
 MAX_FILES = 250_000
 CHUNK = 1 << 22

@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 
 from course_lib.data import DataError
-from course_lib.storage import saved
-from course_lib.storage.files import read_arrays
 from course_tools.datasets.readers.examples import from_arrays
 from course_tools.datasets.readers.listing import File
 from course_tools.datasets.readers.messages import bad_layout, several, some_of
 from course_tools.datasets.splitting import Examples, Size
+from course_tools.storage import saved
+from course_tools.storage.files import read_arrays
 
 WORDS = {"images": "x", "labels": "y", "valid": "val", "validation": "val"}
 

@@ -15,11 +15,11 @@ from PIL import Image, UnidentifiedImageError
 from course_lib.data import DataError
 from course_lib.nn import Array
 from course_lib.progress import progress_bar
-from course_lib.storage.files import check_size, reading
 from course_tools.datasets.readers import pixels
 from course_tools.datasets.readers.examples import numbered
 from course_tools.datasets.readers.listing import File
 from course_tools.datasets.splitting import Examples, Size, identity
+from course_tools.storage.files import check_size, reading
 
 DEFAULT_SIZE = (32, 32)
 MAX_KEPT_SIDE = 64

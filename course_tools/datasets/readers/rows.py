@@ -15,9 +15,9 @@ from bs4.dammit import UnicodeDammit
 
 from course_lib.data import DataError
 from course_lib.nn import Array
-from course_lib.storage.files import MAX_BYTES, check_size
 from course_tools.datasets.readers.examples import split_mentioned
 from course_tools.datasets.readers.listing import File, gunzipped, read_at_most
+from course_tools.storage.files import MAX_BYTES, check_size
 
 MAX_LINE = 10_000_000  # bytes
 TABLE = re.compile(r"\.(csv|tsv|txt)(\.gz)?$", re.IGNORECASE)

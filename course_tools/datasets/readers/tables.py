@@ -11,13 +11,13 @@ import numpy as np
 from course_lib.data import DataError
 from course_lib.nn import Array
 from course_lib.progress import progress_bar
-from course_lib.storage.files import check_size
 from course_tools.datasets.readers import columns, idx, pixels, rows
 from course_tools.datasets.readers.examples import from_arrays, split_of
 from course_tools.datasets.readers.listing import File
 from course_tools.datasets.readers.messages import bad_layout, several, some_of
 from course_tools.datasets.readers.rows import Row, number
 from course_tools.datasets.splitting import Examples, Size
+from course_tools.storage.files import check_size
 
 MIN_PIXELS = 16  # among other files, a table of fewer numbers a row is about something else
 SAMPLE = 20  # rows, from which the layout is worked out

@@ -1,4 +1,8 @@
-"""A trained model, to and from a file (lesson 13). docs/data.md describes the format."""
+"""A trained model, to and from a file (lesson 13). docs/data.md describes the format.
+
+This file says what a model is, and what must be kept of it. Decoding photos and guarding against
+damaged files are machinery, which it asks for at the front door, as a lesson asks for `load`.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -16,9 +20,6 @@ from course_lib.nn import Array, Net
 from course_lib.nn.checks import check_count
 from course_lib.nn.losses import softmax
 from course_lib.nn.training import in_parts
-from course_lib.storage import saved
-from course_lib.storage.files import reading
-from course_lib.storage.packing import pack, unpack
 
 # These names, and the names of each class's fields, are in learners' files: never change them.
 PREPROCESSORS: dict[str, Any] = {
@@ -89,7 +90,7 @@ class Model:
 
         For a model of MNIST, the digit in a photo is found and framed as MNIST's are.
         """
-        return course_lib.read_photo(file, self)  # through the front door, like `load`
+        return course_lib.read_photo(file, self)
 
     def classify(self, file: PictureFile) -> str:
         """The name of the likeliest class for a picture file, or its bytes."""
@@ -104,36 +105,37 @@ class Model:
                 "A file holds no code, so a preprocessor of your own cannot be saved. Use one of "
                 f"{', '.join(cls.__name__ for cls in kinds)}."
             )
-        probe = np.random.default_rng(0).integers(256, size=(4, *self.image_shape), dtype=np.uint8)
-        header, arrays = pack(self.net, preprocess(probe))
-        header["preprocessor"] = kinds[type(preprocess)]
-        header["classes"], header["image_shape"] = self.classes, self.image_shape
-        for field in fields(preprocess):
-            arrays[f"preprocess.{field.name}"] = np.asarray(getattr(preprocess, field.name))
-        saved.write(path, header, arrays)
+        header = {
+            "preprocessor": kinds[type(preprocess)],
+            "classes": self.classes,
+            "image_shape": self.image_shape,
+        }
+        arrays = {f"preprocess.{f.name}": getattr(preprocess, f.name) for f in fields(preprocess)}
+        # Any pictures will do for checking that the saved net answers as this one does.
+        noise = np.random.default_rng(0).integers(256, size=(4, *self.image_shape), dtype=np.uint8)
+        course_lib.write_saved(path, self.net, preprocess(noise), header, arrays)
 
 
 def load_model(path: str | Path) -> Model:
     """Open a file that `Model.save` wrote, in this or any earlier release."""
-    header, arrays = saved.read(path)
-    if "layers" in header and "preprocessor" not in header:
-        raise DataError(f"{path} holds a net with no classes. Open it with load_net.")
-    settings = {
-        name.removeprefix("preprocess."): array if array.ndim else array.item()
-        for name, array in arrays.items()
-        if name.startswith("preprocess.")
-    }
-    with reading(path):
-        preprocess = PREPROCESSORS[header["preprocessor"]](**settings)
-        return Model(unpack(header, arrays), preprocess, header["classes"], header["image_shape"])
+    with course_lib.open_saved(path) as (net, header, arrays):
+        if "preprocessor" not in header:
+            raise DataError(f"{path} holds a net with no classes. Open it with load_net.")
+        fitted = {
+            name.removeprefix("preprocess."): array if array.ndim else array.item()
+            for name, array in arrays.items()
+            if name.startswith("preprocess.")
+        }
+        preprocess = PREPROCESSORS[header["preprocessor"]](**fitted)
+        return Model(net, preprocess, header["classes"], header["image_shape"])
 
 
 def save_net(net: Net, path: str | Path, X: Array) -> None:
     """Write a net by itself, such as a regression. It is tried on X, some of its inputs."""
-    saved.write(path, *pack(net, X[:100]))
+    course_lib.write_saved(path, net, X[:100], header={}, arrays={})
 
 
 def load_net(path: str | Path) -> Net:
     """The net in a file that `save_net` or `Model.save` wrote."""
-    with reading(path):
-        return unpack(*saved.read(path))
+    with course_lib.open_saved(path) as (net, _, _):
+        return net

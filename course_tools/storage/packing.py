@@ -17,7 +17,7 @@ from course_lib.nn import (
     TwoLayerNet,
     stack,
 )
-from course_lib.storage.files import check_size
+from course_tools.storage.files import check_size
 
 # These names, and the names of each class's fields, are in learners' files: never change them.
 LAYERS: dict[str, Any] = {

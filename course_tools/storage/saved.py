@@ -5,15 +5,17 @@ import itertools
 import json
 import shutil
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
 from course_lib.data import DataError
-from course_lib.nn import Params
-from course_lib.storage.files import damaged, read_arrays, reading, replacing
-from course_lib.storage.packing import refuse_nan
+from course_lib.nn import Array, Net, Params
+from course_tools.storage.files import damaged, read_arrays, reading, replacing
+from course_tools.storage.packing import pack, refuse_nan, unpack
 
 FORMAT, VERSION = "how-a-network-learns model", 2
 
@@ -26,7 +28,9 @@ def is_model(file: Path | IO[bytes]) -> bool:
             return FORMAT.encode("utf-32-le") in header.read(10_000)  # as numpy stores text
 
 
-def read(path: str | Path) -> tuple[dict[str, Any], Params]:
+@contextmanager
+def open_saved(path: str | Path) -> Iterator[tuple[Net, dict[str, Any], Params]]:
+    """A file's net, header and arrays. If the block cannot use them, the file is called damaged."""
     path = Path(path).expanduser()
     foreign = DataError(f"{path} is not a model of this course. Give a file made by Model.save.")
     with reading(path):
@@ -43,16 +47,18 @@ def read(path: str | Path) -> tuple[dict[str, Any], Params]:
                 f"{header['version']}; this one reads up to format {VERSION}. Upgrade the course."
             )
         refuse_nan(arrays)
-    return header, arrays
+        yield unpack(header, arrays), header, arrays
 
 
-def write(path: str | Path, header: dict[str, Any], arrays: dict[str, Any]) -> None:
-    refuse_nan(arrays)
+def write_saved(
+    path: str | Path, net: Net, X: Array, header: dict[str, Any], arrays: dict[str, Any]
+) -> None:
+    """Write a net, checked on its inputs X, with any more entries of the header and more arrays."""
     path = Path(path).expanduser()
-    arrays = {
-        "header": np.array(json.dumps({"format": FORMAT, "version": VERSION, **header})),
-        **arrays,
-    }
+    net_header, net_arrays = pack(net, X)
+    refuse_nan(arrays)
+    header = {"format": FORMAT, "version": VERSION, **net_header, **header}
+    arrays = {"header": np.array(json.dumps(header)), **net_arrays, **arrays}
     try:
         with replacing(path) as stream:
             np.savez(stream, **arrays)
