@@ -3,10 +3,10 @@
     course fetch cifar10
     python scripts/cifar10_figures.py
 
-It takes about two minutes of processor time, and prints the numbers that the lessons quote
-beside the figures: bring those up to date too, since rounding differs between processors and can
-change the winner. CIFAR-10's pictures may not be redistributed, so only curves, scores and learned
-weights are drawn.
+It takes a few minutes, and prints the numbers that the lessons quote beside the figures. Bring
+those up to date too: another processor, or sums done in another order, rounds differently, which
+can change the winner. CIFAR-10's pictures may not be redistributed, so only curves, scores and
+learned weights are drawn.
 """
 
 from dataclasses import replace
@@ -83,6 +83,18 @@ def report(data: Dataset, project: Projection, grid: Search) -> None:
     print(f"test: {accuracy:.1%} ± {margin_of_error(accuracy, len(data.test.y)):.1%}")
 
 
+def effect_of_rounding(data: Dataset, project: Projection) -> None:
+    """Lesson 08: one setting six times, with one starting weight changed in its last digit."""
+    train, val = ((project(X), y) for X, y in (data.train, data.val))
+    scores = []
+    for unit in range(6):
+        trainer = make_trainer(train, val, width=100, lr=13e-4, reg=0.25)
+        W1 = trainer.net.params["W1"]
+        W1[0, unit] = np.nextafter(W1[0, unit], np.float32(1))
+        scores.append(trainer.run(3000).val_accuracy[-1])
+    print(f"rounding alone: {min(scores):.1%} to {max(scores):.1%}")
+
+
 def one_idea_at_a_time(data: Dataset) -> None:
     """Lesson 11: each run keeps the changes before it, but augmentation replaces dropout."""
     plain, white = (Projection.fit(data.train.X, 256, power, scale=1 / 64) for power in (0, 0.5))
@@ -134,6 +146,7 @@ def main() -> None:
     first_run(data)
     project = Projection.fit(data.train.X, 256)
     report(data, project, search(data, project))
+    effect_of_rounding(data, project)
     one_idea_at_a_time(load("cifar10", val=5000))  # small gains need small error bars
     patch_filters(data)
 
