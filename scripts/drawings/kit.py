@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -207,6 +207,17 @@ class Drawing:
         shape = self.rect(x - w / 2, y - h / 2, w, h, tint(colour), colour, 1.5, 8, dashed)
         self.text(x, y, text, size=size)
         return shape
+
+    def stages(
+        self, x: float, y: float, stages: Iterable[tuple[str, str, str]], w: float, gap: float
+    ) -> None:
+        """A row of boxes joined by arrows, the first at (x, y). Each is (name, note, colour)."""
+        boxes = []
+        for k, (name, note, colour) in enumerate(stages):
+            boxes.append(box := self.box(x + (w + gap) * k, y, name, colour, w, 56))
+            self.text(box.x, box.bottom[1] + 20 + 8 * note.count("\n"), note, MUTED, 13)
+        for before, after in pairwise(boxes):
+            self.arrow(before, after)
 
     def unit(
         self,

@@ -1,7 +1,5 @@
 """Lesson 07: the loop, noisy gradients, epochs, capacity, and what curves show."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from scripts.drawings.kit import (
@@ -29,12 +27,7 @@ def loop() -> Drawing:
         ("3. Backward\npass", "gives the gradients", GRADIENT),
         ("4. Update the\nparameters", "a small step downhill", PARAMETER),
     ]
-    boxes = []
-    for k, (name, note, colour) in enumerate(moves):
-        boxes.append(d.box(99 + 174 * k, 96, name, colour, 124, 58))
-        d.text(99 + 174 * k, 145, note, MUTED, 13)
-    for before, after in pairwise(boxes):
-        d.arrow(before, after)
+    d.stages(99, 96, moves, w=124, gap=50)
     d.path([(621, 168), (621, 204), (99, 204)], INK, 1.6)
     d.arrow((99, 204), (99, 169))
     d.text(360, 220, "again, with a slightly better net")

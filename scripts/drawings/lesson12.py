@@ -1,6 +1,6 @@
 """Lesson 12: a sliding filter, two kinds of k-means, and pooling."""
 
-from itertools import pairwise, product
+from itertools import product
 
 import numpy as np
 
@@ -34,12 +34,7 @@ def plan() -> Drawing:
         ("ReLU, and\npool", "9 regions\nof each map", FORWARD),
         ("two-layer\nnet", "10 scores", PARAMETER),
     ]
-    boxes = []
-    for k, (name, result, colour) in enumerate(stages):
-        boxes.append(d.box(66 + 144 * k, 94, name, colour, 96, 54))
-        d.text(66 + 144 * k, 149, result, MUTED, 13)
-    for before, after in pairwise(boxes):
-        d.arrow(before, after)
+    d.stages(66, 94, stages, w=96, gap=48)
     d.text(350, 200, "this lesson: no labels needed")
     d.text(642, 200, "trained as before")
     return d
