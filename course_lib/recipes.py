@@ -4,6 +4,8 @@ The lessons and `python -m benchmarks accuracy` both call `train` on the recipes
 of this file. To try a change, use `dataclasses.replace(QUICK, width=1024)`.
 """
 
+import inspect
+import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -30,7 +32,7 @@ Preprocessor = Callable[[Array], Array]
 class Recipe:
     """Every choice that goes into a run."""
 
-    fit: Callable[[Array], Preprocessor]  # given the training images
+    fit: Callable[..., Preprocessor]  # given the training images, and `seed` if it takes one
     width: int
     std: float | None = None  # of the starting weights, as in TwoLayerNet
     radius: float | None = None  # start each hidden unit on one spot, of this radius in pixels
@@ -65,10 +67,7 @@ class Run:
 
 
 def train(recipe: Recipe, data: Dataset, seed: int = 0) -> Run:
-    """Follow the recipe on the training split. The test split is never read.
-
-    `seed` draws the weights and the batches. The preprocessor takes its own, in `recipe.fit`.
-    """
+    """Follow the recipe on the training split. The test split is never read."""
     check_count("epochs", recipe.epochs)
     check_count("batch_size", recipe.batch_size)
     check_range("input_dropout", recipe.input_dropout, 0, 0.99)
@@ -76,7 +75,7 @@ def train(recipe: Recipe, data: Dataset, seed: int = 0) -> Run:
     images, y = data.train
     epoch = max(len(y) // recipe.batch_size, 1)
     steps = recipe.epochs * epoch
-    preprocess = recipe.fit(images)
+    preprocess = seeded(recipe.fit, seed)(images)
     if recipe.mirror:
         images, y = np.concatenate([images, augmentation.mirror(images)]), np.tile(y, 2)
     X, shuffled = preprocess(images), Shuffled()
@@ -89,8 +88,8 @@ def train(recipe: Recipe, data: Dataset, seed: int = 0) -> Run:
             batch *= dropout_mask(batch.shape, recipe.input_dropout, rng)
         return batch, labels
 
-    shape = X.shape[1], recipe.width, len(data.classes)
-    net = TwoLayerNet(*shape, std=recipe.std, seed=seed, layers=recipe.layers)
+    D, H, C = X.shape[1], recipe.width, len(data.classes)
+    net = TwoLayerNet(D, H, C, std=recipe.std, seed=seed, layers=recipe.layers)
     if recipe.radius is not None:
         start_on_spots(net.params["W1"], preprocess, images.shape[1:], recipe.radius, seed)
     schedule = recipe.schedule
@@ -102,7 +101,7 @@ def train(recipe: Recipe, data: Dataset, seed: int = 0) -> Run:
         recipe.batch_size,
         recipe.reg,
         seed=seed,
-        score_every=-(-steps // 16),
+        score_every=math.ceil(steps / 16),
         sample=sample,
         schedule=(lambda step: schedule(step, steps, recipe.lr)) if schedule else None,
         dropout=recipe.dropout,
@@ -110,6 +109,13 @@ def train(recipe: Recipe, data: Dataset, seed: int = 0) -> Run:
     )
     history = trainer.run(steps)
     return Run(net, preprocess, history, time.perf_counter() - start)
+
+
+def seeded(fit: Callable[..., Preprocessor], seed: int) -> Callable[[Array], Preprocessor]:
+    """`fit` with the run's seed, unless it takes none or `partial` has fixed one already."""
+    fixed = isinstance(fit, partial) and "seed" in fit.keywords
+    takes_one = "seed" in inspect.signature(fit).parameters
+    return partial(fit, seed=seed) if takes_one and not fixed else fit
 
 
 def start_on_spots(

@@ -4,8 +4,10 @@ You write `make_trainer(train, val, **settings)`, which returns a new Trainer. A
 once for each trial. It is never given the test split, so it cannot choose by it.
 """
 
+import copy
 import itertools
 import math
+import pickle
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -81,7 +83,7 @@ class Trial:
 
 @dataclass(eq=False)
 class Search:
-    """The trials, in the order of their settings. If interrupted, those that were finished."""
+    """The trials, in the order of their settings. If it was stopped, those that had finished."""
 
     val_size: int
     trials: list[Trial] = field(default_factory=list)
@@ -114,26 +116,8 @@ class Search:
         return "\n  ".join([head, *map(repr, self.ranked[:3])])
 
 
-class Interrupted(KeyboardInterrupt):
-    """A search was stopped. `search` holds the trials that had finished."""
-
-    def __init__(self, search: Search) -> None:
-        super().__init__(
-            f"The search was stopped with {len(search.trials)} trials finished. "
-            "Run it again, unchanged, and it goes on from there."
-        )
-        self.search = search
-
-    def _render_traceback_(self) -> list[str]:
-        """What Jupyter shows in place of a traceback."""
-        return [str(self)]
-
-
-# The work of the last search that was stopped: each finished job, under the search's fingerprint.
-_unfinished: dict[str, dict[tuple[int, int], Trial]] = {}
-
-
 def _merit(trial: Trial) -> tuple[bool, int, float]:
+    """What trials are ranked by: not diverging, then going furthest, then accuracy."""
     return not trial.diverged, trial.steps, trial.val_accuracy
 
 
@@ -146,11 +130,13 @@ def grid_search(
     workers: int = -1,
 ) -> Search:
     """Train every combination of `options`, such as {"lr": [0.1, 1], "reg": [0, 0.5]}."""
+    if not isinstance(options, Mapping):
+        raise ValueError("options must be a dictionary of lists, such as {'lr': [0.1, 1]}.")
     for name, values in options.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise ValueError(f"Give a list of values for {name}, such as [{values!r}].")
     check_count("steps", steps)
-    return _search(make_trainer, train, val, all_settings(options), [steps], 1, workers)
+    return _search(make_trainer, train, val, all_settings(options), workers, stops=[steps])
 
 
 def random_search(
@@ -167,9 +153,8 @@ def random_search(
     check_count("trials", trials)
     check_count("steps", steps)
     rng = np.random.default_rng(seed)
-    return _search(
-        make_trainer, train, val, [draw(rng) for _ in range(trials)], [steps], 1, workers
-    )
+    settings = [copy.copy(draw(rng)) for _ in range(trials)]  # draw may refill one dictionary
+    return _search(make_trainer, train, val, settings, workers, stops=[steps])
 
 
 def halving_search(
@@ -191,7 +176,28 @@ def halving_search(
     check_count("factor", factor, least=2)
     check_count("rounds", rounds)
     stops = sorted({math.ceil(steps / factor**k) for k in range(rounds)})
-    return _search(make_trainer, train, val, list(settings), stops, factor, workers)
+    return _search(make_trainer, train, val, list(settings), workers, stops, factor)
+
+
+# The rest of this file shares the trials among the cores, and keeps them if a search is stopped.
+
+# For each search that was interrupted, its finished trials, by their number and their last step.
+_unfinished: dict[object, dict[tuple[int, int], Trial]] = {}
+
+
+class Interrupted(KeyboardInterrupt):
+    """A search was stopped. `search` holds the trials that had finished."""
+
+    def __init__(self, search: Search) -> None:
+        super().__init__(
+            f"The search was stopped with {len(search.trials)} trials finished. "
+            "Run it again, unchanged, and it goes on from there."
+        )
+        self.search = search
+
+    def _render_traceback_(self) -> list[str]:
+        """What Jupyter shows in place of a traceback."""
+        return [str(self)]
 
 
 def _search(
@@ -199,9 +205,9 @@ def _search(
     train: Data,
     val: Data,
     settings: Sequence[Settings],
-    stops: list[int],
-    factor: int,
     workers: int,
+    stops: list[int],
+    factor: int = 1,
 ) -> Search:
     """Train to each of `stops` in turn, keeping the best 1 / `factor` of the trials each time."""
     import joblib  # slow to import
@@ -212,16 +218,15 @@ def _search(
         check_count("workers (or -1, for every core)", workers)
     # Given as plain arrays, the data is sent once: to a file that all workers map, or a cluster.
     arrays = [np.asarray(array) for X, y in (train, val) for array in (X, y)]
-    # Sent wrapped, a trial keeps its own weights, which joblib would map read-only like the data.
-    wrap = partial(joblib.wrap_non_picklable_objects, keep_wrapper=False)
-
-    def fingerprint() -> str:
-        return joblib.hash([wrap((make_trainer, settings)), stops, factor, arrays])
-
-    done = _unfinished.pop(fingerprint(), {}) if _unfinished else {}  # by trial and stop
+    fingerprint = partial(_fingerprint, make_trainer, settings, stops, factor, arrays)
+    done = _unfinished.pop(fingerprint(), {}) if _unfinished else {}
     sizes = [math.ceil(len(settings) / factor**k) for k in range(len(stops))]
     alive = list(range(len(settings)))
     trials: dict[int, Trial] = {}
+
+    def result(interrupted: bool) -> Search:
+        return Search(len(arrays[-1]), [trials[i] for i in sorted(trials)], interrupted)
+
     try:
         with (
             joblib.Parallel(workers, return_as="generator_unordered", batch_size=1) as pool,
@@ -234,7 +239,7 @@ def _search(
                 trials |= {i: done[i, stop] for i in alive if (i, stop) in done}
                 job = joblib.delayed(_train)
                 jobs = [
-                    job(i, make_trainer, settings[i], wrap(trials.get(i)), stop, *arrays)
+                    job(i, make_trainer, settings[i], _whole(trials.get(i)), stop, *arrays)
                     for i in alive
                     if (i, stop) not in done
                 ]
@@ -242,11 +247,35 @@ def _search(
                     trials[i] = done[i, stop] = trial
                     bar.update()
     except KeyboardInterrupt:
-        _unfinished.clear()
         _unfinished[fingerprint()] = done
-        so_far = Search(len(arrays[-1]), [trials[i] for i in sorted(trials)], interrupted=True)
-        raise Interrupted(so_far) from None
-    return Search(len(arrays[-1]), [trials[i] for i in sorted(trials)])
+        raise Interrupted(result(interrupted=True)) from None
+    except Exception as error:
+        error.search = result(interrupted=True)  # type: ignore[attr-defined]
+        if trials:
+            error.add_note(
+                "The trials that had finished are in this error's .search. In a notebook, get "
+                "them next with: import sys; finished = sys.last_value.search"
+            )
+        raise
+    return result(interrupted=False)
+
+
+def _whole(value: Any) -> Any:
+    """Have joblib send a full copy. It would otherwise share a trial's weights, read-only."""
+    import joblib
+
+    return joblib.wrap_non_picklable_objects(value, keep_wrapper=False)
+
+
+def _fingerprint(make_trainer: MakeTrainer, settings: Sequence[Settings], *rest: Any) -> object:
+    """Equal for two searches only if they have the same code, settings and data."""
+    import joblib
+
+    code = getattr(make_trainer, "__code__", None)  # an imported function pickles as just its name
+    try:
+        return joblib.hash([_whole((make_trainer, code, settings)), *rest])
+    except (pickle.PicklingError, TypeError):  # it holds an open file, say, so cannot be compared
+        return object()
 
 
 def _train(
@@ -255,7 +284,8 @@ def _train(
     """One worker's job: take a new trial, or an `earlier` one, as far as step `stop`."""
     diverged = None
     try:
-        # One thread each: the workers fill the cores, and any number of them add up sums alike.
+        # One thread each, since the workers fill the cores. It also keeps the rounding of sums,
+        # and so the results, the same for any number of workers.
         with blas().limit(limits=1):
             new = make_trainer(arrays[:2], arrays[2:], **settings)
             if not isinstance(new, Trainer):
@@ -263,7 +293,9 @@ def _train(
             # Pausing makes a copy, so no trial can change a net that another one uses.
             trainer = getattr(earlier, "trainer", new).pause().resume(new.train, new.val)
             try:
-                trainer.run(stop - trainer.steps, progress=iter)
+                score = trainer.run(stop - trainer.steps, progress=iter).val_accuracy[-1]
+                if not math.isfinite(score):  # NaN cannot be ranked, and might come first
+                    diverged = f"The validation score after step {stop} is {score}."
             except Diverged as error:
                 diverged = str(error)
     except Exception as error:

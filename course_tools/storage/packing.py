@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from course_lib.nn import (
     SQUARED_ERROR,
     Array,
     Layer,
+    Loss,
     Net,
     Params,
     TwoLayerNet,
@@ -33,6 +34,8 @@ def pack(net: Net, X: Array) -> tuple[dict[str, Any], Params]:
     header["classifies"], header["dtype"] = net.objective.classifies, net.dtype.name
     if isinstance(net, TwoLayerNet):
         header["activation"] = net.activation
+    if net.objective.forward not in (net.f.cross_entropy, SQUARED_ERROR.forward):
+        header["own_loss"] = True
     arrays = {**net.params, **dict(statistics(net.layers))}
     refuse_nan(arrays)
     scores = net.scores(X)
@@ -56,7 +59,18 @@ def unpack(header: dict[str, Any], arrays: Params) -> Net:
         if arrays[name].shape != array.shape:
             raise ValueError(f"The shapes of {name} and of its layer do not fit together.")
         array[...] = arrays[name]
+    if header.get("own_loss"):
+        net.objective = Loss(missing_loss, missing_loss, header["classifies"])
     return net
+
+
+def missing_loss(outputs: Array, y: Array) -> NoReturn:
+    """Stands where a loss could not be saved, so that training cannot go on by another unasked."""
+    raise ValueError(
+        "This net was trained with a Loss of its own, and a file holds no code. It can predict "
+        "as it is. To train it further, first set net.objective to that Loss, or to CROSS_ENTROPY "
+        "or SQUARED_ERROR from course_lib.nn."
+    )
 
 
 def recipe_of(layer: Layer) -> dict[str, Any]:

@@ -35,7 +35,7 @@ def problem():
     ],
 )
 def test_optimizers_follow_the_same_path_as_autograds(ours, theirs):
-    start = np.random.default_rng(0).normal(size=(250, 300))  # more than one of Adam's blocks
+    start = np.random.default_rng(0).normal(size=(250, 300))
     optimizer, params = ours(), {"w": start.copy()}
     for _ in range(20):
         optimizer.step(params, {"w": np.sin(params["w"])})
@@ -107,6 +107,22 @@ def test_a_run_depends_on_its_seed_alone():
     recipe = replace(recipes.THOROUGH, fit=partial(Projection.fit, k=8), width=8, epochs=2)
     first, again, other = (recipes.train(recipe, data, seed).history.loss for seed in (1, 1, 2))
     assert first == again != other
+
+
+def test_the_seed_reaches_a_preprocessor_that_has_not_been_given_its_own():
+    data = small("fashion-sample")
+    fit = partial(Projection.fit, k=8, sample=100)
+    wanted = fit(data.train.X, seed=2)
+
+    def directions(fit, seed):
+        recipe = replace(recipes.QUICK, fit=fit, width=8, epochs=1)
+        return recipes.train(recipe, data, seed).preprocess.directions
+
+    assert np.array_equal(directions(fit, 2), wanted.directions)
+    assert np.array_equal(directions(fit, 0), fit(data.train.X).directions)
+    assert not np.array_equal(directions(fit, 0), wanted.directions)
+    assert np.array_equal(directions(partial(fit, seed=2), 5), wanted.directions)
+    assert directions(lambda images: wanted, 5) is wanted.directions
 
 
 def test_units_start_on_spots():

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from course_lib import Centering, Projection, TwoLayerNet, load
 from course_lib.data import DataError
 from course_lib.data.features import PatchFeatures
-from course_lib.nn import layers
-from course_lib.storage import Model, load_model, load_net
+from course_lib.nn import CROSS_ENTROPY, SQUARED_ERROR, Affine, Loss, Net, layers
+from course_lib.storage import Model, load_model, load_net, save_net
 from tests.data.writers import examples, npz, picture, write
 
 # Written by release 1.0.0, with what each model answered then. Never make them again.
@@ -159,6 +159,27 @@ def test_a_learners_correct_layers_do_not_stop_a_save(tmp_path):
     model = make(layers={"relu": lambda x: layers.relu(x.astype(float))})
     model.save(tmp_path / "m")
     assert np.allclose(load_model(tmp_path / "m").probabilities(X), model.probabilities(X))
+
+
+def test_a_net_never_trains_on_by_another_loss_than_it_was_saved_with(tmp_path):
+    absolute = Loss(lambda out, y: np.abs(out - y).mean(), lambda out, y: np.sign(out - y))
+    net, rows, amounts = Net([Affine(3, 1)], loss=absolute), np.eye(3), np.arange(3.0)
+    save_net(net, tmp_path / "first", rows)
+    save_net(load_net(tmp_path / "first"), tmp_path / "second", rows)
+    opened = load_net(tmp_path / "second")
+    assert opened.accuracy(rows, amounts) == net.accuracy(rows, amounts)
+    with pytest.raises(ValueError, match="set net.objective"):
+        opened.loss(rows, amounts)
+    opened.objective = absolute
+    assert opened.loss(rows, amounts)[0] == net.loss(rows, amounts)[0]
+
+
+@pytest.mark.parametrize("loss", [CROSS_ENTROPY, SQUARED_ERROR])
+def test_the_courses_losses_are_saved(tmp_path, loss):
+    net, rows = Net([Affine(3, 3)], loss=loss), np.eye(3)
+    answers = np.arange(3) if loss.classifies else rows
+    save_net(net, tmp_path / "net", rows)
+    assert load_net(tmp_path / "net").loss(rows, answers)[0] == net.loss(rows, answers)[0]
 
 
 def edited(header=(), **changes):

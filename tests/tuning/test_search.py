@@ -143,6 +143,34 @@ def test_divergence_marks_one_trial_and_the_rest_go_on(make):
         _ = hopeless.best
 
 
+def test_a_trial_whose_score_is_not_a_number_cannot_win(make):
+    def spoiled(train, val, score):
+        trainer = make(train, val)
+        trainer.net.accuracy = lambda X, y: score
+        return trainer
+
+    search = grid_search(spoiled, *blobs(), {"score": [np.nan, 0.5, np.inf]}, 2, workers=1)
+    assert search.best.settings == {"score": 0.5} and "is nan" in search.trials[0].diverged
+
+
+def test_each_draw_is_kept_though_one_dictionary_is_refilled(make):
+    setting = {}
+
+    def draw(rng):
+        setting["lr"] = rng.random()
+        return setting
+
+    search = random_search(make, *blobs(), draw, 3, 2, workers=1)
+    assert len({trial.history.lr[0] for trial in search.trials}) == 3
+
+
+def test_an_error_carries_the_trials_that_had_finished(make):
+    with pytest.raises(ValueError, match="sys.last_value.search") as failed:
+        grid_search(make, *blobs(), {"lr": [0.1, 0.2, -1]}, 2, workers=1)
+    finished = grid_search(make, *blobs(), {"lr": [0.1, 0.2]}, 2, workers=1)
+    assert failed.value.search.interrupted and summary(failed.value.search) == summary(finished)
+
+
 STARTED, STOP_AT = [], []
 
 
@@ -171,6 +199,45 @@ def test_an_interrupted_search_stops_the_program_and_later_goes_on(stop_at):
     resumed = search(blobs())
     assert len(STARTED) == 6 - (stop_at - 1)
     assert summary(resumed) == summary(search(blobs())) and len(STARTED) == 6
+
+
+def stop_after_two(make_trainer, rates):
+    STARTED.clear()
+    STOP_AT[:] = [3]
+    with pytest.raises(KeyboardInterrupt) as stopped:
+        grid_search(make_trainer, *blobs(), {"lr": rates}, 2, workers=1)
+    STARTED.clear()
+    STOP_AT.clear()
+    return stopped.value.search
+
+
+def test_stopping_a_second_search_keeps_the_work_of_the_first():
+    stop_after_two(stoppable, [0.1, 0.2, 0.3])
+    stop_after_two(stoppable, [0.4, 0.5, 0.6])
+    for rates in [0.1, 0.2, 0.3], [0.4, 0.5, 0.6]:
+        grid_search(stoppable, *blobs(), {"lr": rates}, 2, workers=1)
+    assert STARTED == [0.3, 0.6]
+
+
+def test_a_function_that_was_edited_and_reloaded_starts_afresh(monkeypatch):
+    def edited(train, val, lr):
+        return Trainer(TwoLayerNet(8, 7, 3), train, val, SGD(lr))
+
+    stop_after_two(stoppable, [0.7, 0.8, 0.9])
+    monkeypatch.setattr(stoppable, "__code__", edited.__code__)  # as %autoreload does
+    search = grid_search(stoppable, *blobs(), {"lr": [0.7, 0.8, 0.9]}, 2, workers=1)
+    assert {trial.net.params["W1"].shape for trial in search.trials} == {(8, 7)}
+
+
+def test_a_function_that_cannot_be_pickled_can_be_stopped_and_run_again(tmp_path):
+    with (tmp_path / "log").open("w", encoding="utf-8") as log:
+
+        def logged(train, val, lr):
+            print(lr, file=log)
+            return stoppable(train, val, lr)
+
+        assert len(stop_after_two(logged, [0.1, 0.2, 0.3]).trials) == 2
+        assert len(grid_search(logged, *blobs(), {"lr": [0.1, 0.2, 0.3]}, 2, workers=1).trials) == 3
 
 
 CTRL_C = """
@@ -230,6 +297,7 @@ def test_the_same_call_runs_on_a_dask_cluster(make):
     "changes, message",
     [
         ({"options": {"lr": 0.1}}, r"list of values for lr, such as \[0.1\]"),
+        ({"options": [{"lr": 0.1}]}, "a dictionary of lists"),
         ({"options": {"lr": []}}, "at least one setting"),
         ({"options": {"lr": [0.1, -1]}}, "trial with lr -1"),
         ({"options": {"rate": [0.1]}}, "unexpected keyword argument 'rate'"),
