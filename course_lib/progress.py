@@ -15,8 +15,7 @@ def progress_bar(items: Iterable[Any] | None = None, **options: Any) -> Any:
     # Jupyter paints stderr red, as if something had gone wrong.
     stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
     bar = tqdm(items, **{"delay": 1, "leave": False, "file": stream, "ncols": 80, **options})
-    if getattr(
-        bar, "pos", 0
-    ):  # It would stand below another bar, and Jupyter cannot go back up a line.
+    # Jupyter cannot go back up a line, so a bar below another would print a line at each update.
+    if getattr(bar, "pos", 0):
         bar.close()
     return bar

@@ -1,4 +1,4 @@
-"""Data sets, their files, and what is done to the images before a net sees them."""
+"""The bundled data sets, their splits, and what is done to the images before a net sees them."""
 
 
 class DataError(ValueError):

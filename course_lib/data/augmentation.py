@@ -20,8 +20,9 @@ def shift(images: Array, rng: np.random.Generator, most: int = 2) -> Array:
     check_count("most", most, least=0)
     N, H, W, C = images.shape
     padded = np.pad(images, [(0, 0), (most, most), (most, most), (0, 0)], mode="edge")
+    crops = sliding_window_view(padded, (H, W, C), axis=(1, 2, 3))  # all of them, with no copying
     top, left = rng.integers(2 * most + 1, size=(2, N))
-    return sliding_window_view(padded, (H, W, C), axis=(1, 2, 3))[np.arange(N), top, left, 0]
+    return crops[np.arange(N), top, left, 0]
 
 
 def distort(images: Array, rng: np.random.Generator, pixels: float = 0.8) -> Array:
@@ -34,9 +35,10 @@ def distort(images: Array, rng: np.random.Generator, pixels: float = 0.8) -> Arr
     down, across = (np.cos(np.outer(range(4), np.linspace(0, np.pi, n))) for n in (H, W))
     waves = np.kron(down, across).astype(np.float32)  # (16, H * W)
     waves *= pixels / np.sqrt((waves**2).sum(axis=0).mean())
-    moves = rng.standard_normal((2, N, 16), np.float32) @ waves
-    moves += np.indices((H, W), np.float32).reshape(2, 1, -1)
-    rows, cols = np.rint(moves, out=moves)
+    # Each pixel takes its colour from another place: a random move away from its own.
+    places = rng.standard_normal((2, N, 16), np.float32) @ waves
+    places += np.indices((H, W), np.float32).reshape(2, 1, -1)
+    rows, cols = np.rint(places, out=places)
     source = (rows.clip(0, H - 1) * W + cols.clip(0, W - 1)).astype(np.intp)
-    source += H * W * np.arange(N)[:, None]
+    source += H * W * np.arange(N)[:, None]  # counting pixels on through all the images
     return images.reshape(-1, C).take(source, axis=0).reshape(images.shape)

@@ -20,8 +20,8 @@ from course_lib.nn.training import in_parts
 from course_lib.speed import on_all_cores
 
 THRESHOLD = 0.5  # a response weaker than this counts for nothing
-PATCHES = 60_000  # how many the filters are learned from
-IMAGES = 8_000  # how many the features' principal directions are found from
+SAMPLE_PATCHES = 60_000  # how many the filters are learned from
+SAMPLE_IMAGES = 8_000  # how many the features' principal directions are found from
 
 
 def extract_patches(images: Array, size: int) -> Array:
@@ -116,7 +116,7 @@ class PatchFeatures:
                 f"{size + grid - 1} pixels high and wide, not shape {images.shape}."
             )
         rng = np.random.default_rng(seed)
-        patches = normalise(random_patches(images, size, PATCHES, rng))
+        patches = normalise(random_patches(images, size, SAMPLE_PATCHES, rng))
         if not patches.std() > 0.1:
             raise ValueError(
                 "These images have next to no contrast, or hold NaN. Pass the raw images, with "
@@ -131,11 +131,11 @@ class PatchFeatures:
 
         H, W = images.shape[1:3]
         pooling = pooling_weights(H - size + 1, W - size + 1, grid)
-        sample = images[rng.permutation(len(images))[:IMAGES]]
+        sample = images[rng.permutation(len(images))[:SAMPLE_IMAGES]]
         extract = partial(pooled_features, size=size, filters=filters, pooling=pooling)
         X = on_all_cores(extract, sample)
         project = Projection.fit(X, min(keep, *X.shape), whiten=0.35, seed=seed)
-        directions = project.directions / project(X[:1000]).std()
+        directions = project.directions / project(X[:1000]).std()  # for a deviation near 1
         return cls(np.array(images.shape[1:]), size, filters, pooling, project.mean, directions)
 
     def __call__(self, images: Array) -> Array:

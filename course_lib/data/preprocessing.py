@@ -58,6 +58,7 @@ class ChannelScaling:
         check_finite(images)
         if images.ndim != 4:
             raise ValueError(f"Expected pictures, as (N, H, W, C), not shape {images.shape}.")
+        # einsum sums over all but the channels, without making a float copy of every picture.
         count = math.prod(images.shape[:3])
         mean = np.einsum("nhwc->c", images, dtype=float) / count
         variance = np.einsum("nhwc,nhwc->c", images, images, dtype=float) / count - mean**2
