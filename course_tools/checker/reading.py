@@ -4,7 +4,7 @@ import ast
 import dis
 import inspect
 import linecache
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
@@ -27,19 +27,23 @@ def global_names(code: CodeType) -> Iterator[str]:
         yield from global_names(inner)
 
 
-def own_functions(answer: Any) -> list[FunctionType]:
+def own_functions(answer: Any, but: Collection[str] = ()) -> list[FunctionType]:
     """The answer's functions, and every helper that they reach in the same notebook."""
     space, found = namespace(answer), functions(answer)
     for fn in found:  # which grows as helpers turn up
         for name in global_names(fn.__code__):
-            helpers = functions(space.get(name))
+            helpers = [] if name in but else functions(space.get(name))
             found += [h for h in helpers if h.__globals__ is space and h not in found]
     return found
 
 
-def names_used(answer: Any) -> set[str]:
-    """The global names on which the answer depends, directly or through its helpers."""
-    return {name for fn in own_functions(answer) for name in global_names(fn.__code__)}
+def names_used(answer: Any, but: Collection[str] = ()) -> set[str]:
+    """The global names on which the answer depends, directly or through its helpers.
+
+    The names in `but` are left out, and so is whatever only they lead to.
+    """
+    names = {name for fn in own_functions(answer, but) for name in global_names(fn.__code__)}
+    return names - set(but)
 
 
 def is_empty(answer: Any) -> bool:

@@ -84,7 +84,7 @@ def fitted(answer: Function, reference: Function, quiet: bool) -> Function:
 def surroundings(answer: Function, exercises: Collection[str]) -> dict[str, Any]:
     """What the names that it uses mean. Exercises are left out: they always mean right code."""
     known = vars(builtins) | namespace(answer)
-    return {name: known[name] for name in names_used(answer) - set(exercises) if name in known}
+    return {name: known[name] for name in names_used(answer, but=exercises) if name in known}
 
 
 def keeping(answer: Function, meanings: Mapping[str, Any]) -> Function:

@@ -41,6 +41,11 @@ class Verdict:
         return self.status == "passed"
 
     @property
+    def is_looped(self) -> bool:
+        """Whether it loops so much that the course's version may have to take over its work."""
+        return self.effort > 2
+
+    @property
     def headline(self) -> str:
         return f"{SIGNS[self.status]} {self.name} {STATES[self.status]}."
 

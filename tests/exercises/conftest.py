@@ -1,11 +1,11 @@
 import pytest
 
-from course_tools.checker import session
+from course_tools.checker import answers
 
 
 @pytest.fixture(autouse=True)
 def fresh_session():
     """No test inherits another's answers."""
     yield
-    session._answers.clear()
-    session._in_use.clear()
+    answers.latest.clear()
+    answers.in_use.clear()

@@ -30,9 +30,9 @@ class Notebook:
     def __init__(self, shell):
         self.shell, self.names, self.cards = shell, shell.user_ns, []
 
-    def __call__(self, source):
+    def __call__(self, source, cell_id=None):
         self.cards.clear()
-        self.shell.run_cell(source).raise_error()
+        self.shell.run_cell(source, cell_id=cell_id).raise_error()
         return [card.facts.get("status") for card in self.cards]
 
 
@@ -43,6 +43,7 @@ def cell(monkeypatch, tmp_path):
     before = set(vars(builtins))
     notebook = Notebook(InteractiveShell.instance(config=Config(HistoryManager={"enabled": False})))
     builtins.display = notebook.cards.append
+    session._follow_cells()  # as importing it in this shell would
     notebook(IMPORTS)
     yield notebook
     InteractiveShell.clear_instance()
@@ -74,6 +75,27 @@ def test_an_answer_keeps_its_helpers_until_its_cell_is_run_again(cell, capsys, l
     assert cell.names["relu"](np.array([-1.0, 2.0])).tolist() == [0, 2]
     cell("assert verdict('relu', relu).passed")
     assert cell(RELU) == ["wrong"]
+
+
+def test_an_edit_to_a_helper_counts_as_it_does_in_marking(cell, capsys):
+    assert [cell(GOOD, "above"), cell(RELU, "answer")] == [[], ["passed"]]
+    for helper, shown in [(GOOD, []), (BAD, ["wrong"]), (BAD, []), (GOOD, ["passed"])]:
+        assert cell(helper, "above") == shown
+        assert (cell.names["relu"] is layers.relu) == (helper == BAD)
+    assert not capsys.readouterr().out
+
+
+def test_a_cell_that_takes_a_helpers_name_is_no_edit_of_it(cell):
+    assert [cell(GOOD, "above"), cell(RELU, "answer")] == [[], ["passed"]]
+    assert [cell(source, "below") for source in (GOOD, BAD, BAD)] == [[], [], []]
+    assert cell.names["relu"](np.array([-1.0, 2.0])).tolist() == [0, 2]
+    assert cell(BAD, "above") == ["wrong"]
+    assert [cell(GOOD, "below"), cell(GOOD, "above")] == [[], ["passed"]]
+
+
+def test_a_helper_that_is_written_afterwards_mends_the_answer(cell):
+    assert [cell(RELU, "answer"), cell(GOOD, "new")] == [["wrong"], ["passed"]]
+    assert cell(BAD, "new") == ["wrong"]
 
 
 def test_two_answers_may_use_one_name_for_their_helpers(cell):

@@ -74,7 +74,7 @@ class Answers:
             if answer.exercise:
                 result = judge(answer.exercise, self.program(answer))
                 # In the lesson too, a looped answer gives way while a later one is checked.
-                if result.passed and result.effort <= 1:
+                if result.passed and not result.is_looped:
                     self.passed.add(answer)
                 if result.mistake == "raises NameError":  # The name may be in a broken cell.
                     result = with_notes(result, self.broken.values())
