@@ -1,8 +1,6 @@
 """Downloading from mirrors: checked by hash, resumed when cut, and passed over when slow."""
 
 import hashlib
-import os
-import ssl
 import sys
 from pathlib import Path
 from time import monotonic
@@ -14,7 +12,8 @@ import urllib3
 from course_lib.data import DataError
 from course_lib.progress import progress_bar
 from course_tools.datasets.catalogue import SETS
-from course_tools.datasets.readers.listing import refuse_web_page
+from course_tools.datasets.network_errors import explain
+from course_tools.datasets.readers.streams import refuse_web_page
 
 TIMEOUT = 20.0  # seconds of silence from a server
 WATCH = 10.0  # seconds over which a mirror's speed is measured
@@ -31,6 +30,8 @@ class Cut(DataError):
 
 
 class Slow(Exception):
+    """The file is coming, but another mirror might give it sooner."""
+
     def __init__(self, speed: float) -> None:
         self.speed = speed  # bytes a second
 
@@ -68,7 +69,8 @@ def download_set(name: str, mirrors: tuple[str, ...], folder: Path) -> Path:
             speeds[mirror] = slow.speed
             speed = f"{slow.speed / 1000:,.0f} kB/s"
             print(
-                f"{shown(mirror)} gives only {speed}. Looking for a faster mirror.", file=sys.stderr
+                f"{without_secrets(mirror)} gives only {speed}. Looking for a faster mirror.",
+                file=sys.stderr,
             )
         except DataError as error:
             failures.append(f"  {error}")
@@ -88,13 +90,14 @@ def download_set(name: str, mirrors: tuple[str, ...], folder: Path) -> Path:
 def download_from(
     mirror: str, editions: tuple[dict[str, str], ...], folder: Path, patience: float
 ) -> Path:
+    """From a mirror's folder, or from the address of an archive itself."""
     try:
         url = urlsplit(mirror)
     except ValueError:
         raise DataError("The address after --from is not a valid URL. Check it.") from None
-    base, _, last = url.path.rpartition("/")
-    if not last.endswith((".gz", ".tgz")):
-        base, last = url.path.rstrip("/"), ""
+    base, _, archive = url.path.rpartition("/")
+    if not archive.endswith((".gz", ".tgz")):
+        base, archive = url.path.rstrip("/"), ""
 
     def get(name: str, file: Path, hashes: set[str]) -> Path:
         return download(url._replace(path=f"{base}/{name}").geturl(), file, hashes, patience)
@@ -106,9 +109,9 @@ def download_from(
     # One archive, under any name. Either layout will do.
     hashes = {sha256 for edition in editions for sha256 in edition.values()}
     absences = []
-    for name in [last] if last else [next(iter(edition)) for edition in editions]:
+    for name in [archive] if archive else [next(iter(edition)) for edition in editions]:
         try:
-            return get(name, folder / "archive.tar.gz" if last else folder / name, hashes)
+            return get(name, folder / "archive.tar.gz" if archive else folder / name, hashes)
         except Absent as error:
             absences.append(str(error))
     raise Absent("\n  ".join(absences))
@@ -131,7 +134,9 @@ def download(url: str, file: Path, hashes: set[str], patience: float) -> Path:
             return file
         file.unlink(missing_ok=True)
         if not inherited:
-            raise DataError(f"{shown(url)} is not the official file: its SHA-256 hash is wrong.")
+            raise DataError(
+                f"{without_secrets(url)} is not the official file: its SHA-256 hash is wrong."
+            )
         inherited = False  # the fault may have been in the inherited part, so try once without
 
 
@@ -142,16 +147,24 @@ def receive(url: str, file: Path, pace: Pace) -> None:
     try:
         response = requests.get(url, headers=headers, stream=True, timeout=TIMEOUT)
     except (OSError, urllib3.exceptions.HTTPError) as error:
-        raise DataError(f"{shown(url)} {explain(error)}.") from None
+        raise DataError(f"{without_secrets(url)} {explain(error, TIMEOUT)}.") from None
     with response:
         if start and response.status_code == 416:  # there is no more
             return
         if not response.ok:
-            raise Absent(f"{shown(url)} answered {response.status_code} {response.reason}.")
+            raise Absent(
+                f"{without_secrets(url)} answered {response.status_code} {response.reason}."
+            )
         try:
-            save(shown(url), response.raw, file, start if response.status_code == 206 else 0, pace)
+            save(
+                without_secrets(url),
+                response.raw,
+                file,
+                start if response.status_code == 206 else 0,
+                pace,
+            )
         except urllib3.exceptions.HTTPError as error:
-            raise Cut(f"{shown(url)} {explain(error)}.") from None
+            raise Cut(f"{without_secrets(url)} {explain(error, TIMEOUT)}.") from None
 
 
 def save(where: str, body: urllib3.HTTPResponse, file: Path, start: int, pace: Pace) -> None:
@@ -180,42 +193,7 @@ def sha256_of(file: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def shown(url: str) -> str:
-    """Without any password or token."""
+def without_secrets(url: str) -> str:
+    """An address that is fit to print: it has no password or token."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-
-
-def explain(error: Exception) -> str:
-    # For a certificate file that does not exist, requests raises a bare OSError.
-    if type(error) in (OSError, requests.exceptions.SSLError) and (fault := certificate_fault()):
-        return f"could not be checked, because {fault}"
-    match error:
-        case requests.exceptions.SSLError():
-            return (
-                "could not prove who it is (an SSL error). If your network inspects traffic, set "
-                "REQUESTS_CA_BUNDLE to its certificate file"
-            )
-        case requests.Timeout() | urllib3.exceptions.TimeoutError():
-            return f"timed out: it sent nothing for {TIMEOUT:g} seconds"
-        case urllib3.exceptions.ProtocolError():
-            return "cut the connection before the end of the file"
-    return "could not be reached: check the address and the network"
-
-
-def certificate_fault() -> str | None:
-    """What is wrong with the certificate file that the environment names, if anything is."""
-    for variable in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"):
-        if path := os.environ.get(variable):
-            try:
-                if not os.path.isdir(path):
-                    ssl.create_default_context(cafile=path)
-            except OSError as error:
-                cause = (
-                    "holds no certificates"
-                    if isinstance(error, ssl.SSLError)
-                    else "cannot be opened"
-                )
-                return f"{variable} is set to {path}, which {cause}. Correct it, or unset it"
-            return None
-    return None

@@ -11,7 +11,7 @@ import filelock
 from course_lib.data import DataError
 from course_lib.data.splits import Split
 from course_tools.datasets import cache
-from course_tools.datasets.catalogue import SETS
+from course_tools.datasets.catalogue import CIFAR_ARCHIVES, SETS
 from course_tools.datasets.downloading import download_set
 from course_tools.datasets.readers import choosing, cifar, idx
 from course_tools.datasets.readers.examples import known_sets
@@ -89,7 +89,7 @@ def read_copy(name: str, path: Path) -> dict[str, Split]:
     splits = read_set(name, path).splits
     fault = cache.fault(name, splits)
     found = known_sets(splits)
-    if found[1] == "mnist":
+    if found[1] == "mnist":  # by its training labels
         fault = "it is MNIST, the handwritten digits"
     elif name in found and set(found) != {name}:
         fault = fault or "some of its files have been altered"
@@ -101,11 +101,10 @@ def read_copy(name: str, path: Path) -> dict[str, Split]:
 def read_set(name: str, path: Path) -> Examples:
     """A classroom's USB stick may hold both sets, so look only at the files of this one."""
     reader = cifar if name == "cifar10" else idx
-    whole = [f"{name}.npz", *(next(iter(e)) for e in SETS[name].editions if len(e) == 1)]
     with choosing.listed(path) as files:
         if claimed := reader.claim(files):
             return reader.read(path, claimed, None)
-        path = next(
-            (Path(str(file)) for file in files if path.is_dir() and file.name in whole), path
-        )
+    if path.is_dir():  # it may hold the set in one file: an archive, or a copy from a cache
+        names = [f"{name}.npz", *(CIFAR_ARCHIVES if name == "cifar10" else ())]
+        path = next((Path(str(file)) for file in files if file.name in names), path)
     return choosing.read(path)

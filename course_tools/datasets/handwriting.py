@@ -87,6 +87,7 @@ def without_ruling(ink: Array) -> Array:
         inside = (rows >= 0) & (rows < height)
         along = np.sort(np.where(inside, ink[rows.clip(0, height - 1), columns], np.inf), axis=1)
         lengths = inside.sum(axis=1)
+        # A line counts as dark as it usually is, unless a quarter of it is far fainter.
         least = along[np.arange(len(along)), lengths // 4]
         usual = along[np.arange(len(along)), np.minimum(lengths * 2 // 3, len(columns) - 1)]
         crossing = lengths > len(columns) / 5
@@ -97,7 +98,7 @@ def without_ruling(ink: Array) -> Array:
     darkness, shifts = lines(slope, np.arange(width))
     reach = max(ink.shape) // 64
     darkness += closed(-darkness, reach, (0,))  # leaves the thin lines: a wide band is a stroke
-    rows = np.arange(height)[:, None] - shifts + -(-height // 2)
+    rows = np.arange(height)[:, None] - shifts + (height + 1) // 2  # `lines` starts above the top
     ruling = dilated(darkness, 1, (0,)).take(rows, mode="clip")
     cleared = np.maximum(ink - ruling, 0) / np.maximum(1 - ruling, 0.2)
     # Where a stroke crosses a line, there is ink just above it and just below.

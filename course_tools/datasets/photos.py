@@ -13,25 +13,26 @@ from course_lib.data.splits import Split
 from course_lib.nn import Array
 from course_lib.storage import Model, PictureFile
 from course_tools.datasets import handwriting
-from course_tools.datasets.readers.pictures import decode, resized
+from course_tools.datasets.readers.decoding import decode, resized
 
 
 def read_picture(file: PictureFile, shape: tuple[int, ...]) -> Array:
     """A file, or its bytes, as an image of shape (H, W, C), made just as `load` makes them."""
-    return fitted(opened(file, 2 * max(shape[:2])), shape)
+    return fitted(decode_photo(file, 2 * max(shape[:2])), shape)
 
 
 def read_photo(file: PictureFile, model: Model) -> Array:
     """As `read_picture`; but for a model of MNIST, the digit is framed as MNIST's are."""
     if not reads_mnist(model):
         return read_picture(file, model.image_shape)
-    image = opened(file, handwriting.WORKING_SIDE)
-    if not is_ready(image, model.image_shape):
+    image = decode_photo(file, handwriting.WORKING_SIDE)
+    if not is_framed(image, model.image_shape):
         image = handwriting.framed(image)
     return fitted(image, model.image_shape)
 
 
-def opened(file: PictureFile, side: int) -> Image.Image:
+def decode_photo(file: PictureFile, side: int) -> Image.Image:
+    """From a path, bytes or an open file, with at least `side` pixels a side if it has them."""
     where: object = "The picture"
     if isinstance(file, str | Path):
         where = file = Path(file).expanduser()
@@ -47,7 +48,7 @@ def fitted(image: Image.Image, shape: tuple[int, ...]) -> Array:
     return resized(image.convert("L" if shape[2] == 1 else "RGB"), (shape[0], shape[1]))
 
 
-def is_ready(image: Image.Image, shape: tuple[int, ...]) -> bool:
+def is_framed(image: Image.Image, shape: tuple[int, ...]) -> bool:
     """Whether it is on black, and already the size of MNIST's images or of the model's."""
     small = image.size in ((28, 28), (shape[1], shape[0]))
     return small and bool(np.median(np.asarray(image)) < 16)
@@ -64,11 +65,11 @@ def reads_mnist(model: Model) -> bool:
     X, y = mnist_sample().take(np.isin(mnist_sample().y, known))
     X = np.stack([fitted(Image.fromarray(image[..., 0]), model.image_shape) for image in X])
     names = np.array(model.classes)
-    light, dark = (
+    as_they_are, inverted = (
         np.mean(names[model.predict(images)] == y.astype(str)) for images in (X, 255 - X)
     )
-    # A model of house numbers or of one's own photos may read some too, but as well when dark.
-    return bool(light > 0.85 or light > max(dark + 0.3, 0.5))
+    # A model of house numbers or of one's own photos may read some too, but as well inverted.
+    return bool(as_they_are > 0.85 or as_they_are > max(inverted + 0.3, 0.5))
 
 
 @cache

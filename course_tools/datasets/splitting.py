@@ -2,7 +2,8 @@
 
 Each image draws a number from 0 to 1, which depends only on its pixels and the seed. A low draw
 holds it out. So its name, its place in the file and the other images do not matter, and its
-copies draw the same.
+copies draw the same. Resized and re-saved copies all take the highest of their draws, so that
+adding one can move a picture into training, but never out of it.
 """
 
 import hashlib
@@ -31,6 +32,7 @@ class Examples:
     classes: list[str]
     n_val: int | None = None  # a named set validates on its last n_val training images
     identities: dict[str, Array] = field(default_factory=dict)  # of pictures that were resized
+    near_copies: list[Array] = field(default_factory=list)  # the identities in each group of them
 
 
 def identity(image: Array) -> int:
@@ -49,6 +51,14 @@ def draws_of(identities: Array, seed: int) -> Array:
     return identities * np.uint64(hashed(f"{SALT} {seed}".encode()) | 1) / 2.0**64
 
 
+def merged(identities: Array, near_copies: list[Array], seed: int) -> Array:
+    """Each near copy takes the identity of the one in its group that draws highest."""
+    taken: dict[int, int] = {}
+    for group in near_copies:
+        taken |= dict.fromkeys(group.tolist(), int(group[draws_of(group, seed).argmax()]))
+    return np.array([taken.get(own, own) for own in identities.tolist()], np.uint64)
+
+
 def complete(where: str, examples: Examples, val: int | None, seed: int) -> dict[str, Split]:
     """All three splits. Any that the source lacks is taken from its training images."""
     splits, train = dict(examples.splits), examples.splits["train"]
@@ -63,6 +73,7 @@ def complete(where: str, examples: Examples, val: int | None, seed: int) -> dict
     identities = examples.identities or {
         name: np.fromiter(map(identity, X), np.uint64, len(X)) for name, (X, _) in splits.items()
     }
+    identities = {s: merged(own, examples.near_copies, seed) for s, own in identities.items()}
     splits = without_leaks(where, splits, identities)
     if lacking := [name for name in ("test", "val") if name not in splits]:
         draws = draws_of(identities["train"], seed)
@@ -99,30 +110,35 @@ def without_leaks(
 
 
 def deal(draws: Array, y: Array, lacking: list[str], val: int | None) -> Array:
-    """The name of each image's split. The images come in the order of their draws."""
+    """The name of each image's split. Copies have one draw, and are dealt as one image."""
     draws, first, original, copies = np.unique(
         draws, return_index=True, return_inverse=True, return_counts=True
     )
     y = y[first]
     classes = np.split(np.argsort(y, kind="stable"), np.cumsum(np.bincount(y))[:-1])
     dealt = np.full(len(y), "train")
-    for rows in filter(len, classes):
+    for rows in filter(len, classes):  # the rows of one class, from its lowest draw up
         # A class that draws too few takes its next lowest, but always keeps one to train on.
         held = int(np.searchsorted(draws[rows], HELD_OUT * len(lacking)))
         held = min(max(held, len(lacking)), len(rows) - 1)
         dealt[rows[:held]] = lacking[-1]
-        if len(lacking) == 2 and held:
+        if lacking == ["test", "val"] and held:
             tested = max(min(int(np.searchsorted(draws[rows], HELD_OUT)), held - 1), 1)
             dealt[rows[:tested]] = "test"
     if val is not None and "val" in lacking:
         dealt[dealt == "val"] = "train"
         spare = [rows[dealt[rows] == "train"][:-1] for rows in classes]
-        # One of each class comes first, and then the lowest draws.
-        firsts = np.sort(np.concatenate([rows[:1] for rows in spare]))
-        queue = np.concatenate([firsts, np.sort(np.concatenate([rows[1:] for rows in spare]))])
-        check_val(val, copies[queue].sum())
-        dealt[queue[np.cumsum(copies[queue]) <= val]] = "val"
+        dealt[validation_rows(spare, copies, val)] = "val"
     return dealt[original]
+
+
+def validation_rows(spare: list[Array], copies: Array, val: int) -> Array:
+    """Up to `val` images from each class's spare rows: one of each, and then the lowest draws."""
+    firsts = np.sort(np.concatenate([rows[:1] for rows in spare]))
+    others = np.sort(np.concatenate([rows[1:] for rows in spare]))
+    queue = np.concatenate([firsts, others])
+    check_val(val, copies[queue].sum())
+    return queue[np.cumsum(copies[queue]) <= val]
 
 
 def check_val(val: int, most: int) -> None:

@@ -92,9 +92,9 @@ class Photo(Experiment):
 def _preview(file: bytes) -> Array:
     """The whole photo, upright and small."""
     # Imported here because the other labs also run in a browser, which has no Pillow.
-    from course_tools.datasets.photos import opened
+    from course_tools.datasets.photos import decode_photo
 
-    image = opened(file, 400)
+    image = decode_photo(file, 400)
     image.thumbnail((400, 400))
     return np.asarray(image)
 

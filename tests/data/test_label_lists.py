@@ -61,6 +61,15 @@ def test_the_sources_own_test_split_is_kept(tmp_path, by):
     assert contents(load(tmp_path), ["test"]) == pairs(X[9:], NAMES[9:])
 
 
+def test_a_column_of_splits_is_obeyed_beside_a_second_list(tmp_path):
+    header = "file,label,split"
+    train = listing(header, "{i}.png,{name},train", range(6))
+    train += "\n" + listing("", "{i}.png,{name},val", range(6, 9))
+    test = listing(header, "{i}.png,{name},test", range(9, 12))
+    write(tmp_path, files("{i}.png") | {"train.csv": train, "test.csv": test})
+    assert contents(load(tmp_path), ["val"]) == pairs(X[6:9], NAMES[6:9])
+
+
 def test_rows_and_pictures_without_a_partner_are_named(tmp_path, capsys):
     write(tmp_path, files("{i}.png", range(1, 12)))
     write(tmp_path, {"labels.csv": listing("file,label,owner", "{i}.png,{name},me", range(11))})

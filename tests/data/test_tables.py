@@ -247,10 +247,29 @@ def test_the_size_limit_holds_for_what_a_gzip_file_unpacks_to(tmp_path, refused,
     refused(write(tmp_path, {"set.csv.gz": gzip.compress(table(X, y).encode() * 20)}), "limit")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1251", "shift_jis"])
-def test_a_line_shows_how_names_that_are_not_unicode_were_read(tmp_path, capsys, encoding):
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", "кот пес слон"),
+        ("cp1251", "А Б В"),
+        ("cp1253", "γάτα σκύλος cow"),
+        ("cp1250", "żaba koń słoń"),
+        ("shift_jis", "猫 犬 鳥"),
+        ("gbk", "猫 狗 鸟"),
+        ("cp949", "개 고양이 새"),
+        ("mac_roman", "été Größe chat"),
+        ("cp850", "été Größe chat"),
+    ],
+)
+def test_labels_in_another_legacy_encoding_are_refused(tmp_path, refused, encoding, names):
     X, y = examples()
-    text = table(X, np.array(["кот", "пес", "слон"])[y])
-    data = load(write(tmp_path, {"set.csv": text.encode(encoding)}))
-    printed = capsys.readouterr().out
-    assert (data.classes[0] in printed and "CSV UTF-8" in printed) == ("utf" not in encoding)
+    labels = np.array(names.split())[y]
+    refused(write(tmp_path, {"set.csv": table(X, labels).encode(encoding)}), "CSV UTF-8")
+    write(tmp_path, {"set.csv": table(X, labels)})
+    assert contents(load(tmp_path)) == pairs(X, labels)
+
+
+def test_a_legacy_encoding_does_not_matter_if_the_labels_are_plain(tmp_path):
+    X, y = examples()
+    text = table(X, y, ["метка", *PIXELS[:36]])
+    assert contents(load(write(tmp_path, {"set.csv": text.encode("cp1251")}))) == pairs(X, y)

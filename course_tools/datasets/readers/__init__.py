@@ -1,5 +1,6 @@
 """A path is read in one pass: `listing` says what is there, and `choosing` picks one reader.
 
-A reader is a module for one format. Its `claim(files)` picks the files of that format, and its
-`read(where, files, size)` makes Examples of them. Reading a file marks it as used.
+The readers are `folders`, `label_lists`, `tables`, `npz`, `idx` and `cifar`, and the other modules
+are their parts. A reader's `claim(files)` picks the files of its format, and its
+`read(where, files, size)` makes Examples of them, marking as used each file whose data it takes.
 """

@@ -13,12 +13,13 @@ from course_tools.datasets.readers import (
     folders,
     idx,
     label_lists,
+    labels,
     listing,
     npz,
-    pictures,
     rows,
     tables,
 )
+from course_tools.datasets.readers.decoding import is_picture
 from course_tools.datasets.readers.listing import File
 from course_tools.datasets.readers.messages import bad_layout, several, some_of
 from course_tools.datasets.splitting import Examples, Size
@@ -31,13 +32,9 @@ def read(path: Path, size: Size | None = None) -> Examples:
     with listed(path) as files, reading(path):
         reader, claimed = choose(path, files)
         examples = reader.read(path, claimed, size)
-    accented = [name for name in examples.classes if not name.isascii()]
-    for file in claimed if accented else []:
-        if file.used and not file.encoding.startswith("utf"):  # so it cannot say what it is in
-            print(
-                f"{file} is not in UTF-8. Read as {file.encoding}, it names "
-                f'{some_of(accented, 5)}. If that is garbled, save it again as "CSV UTF-8".'
-            )
+    for file in claimed:
+        if file.used and rows.is_table(file):
+            labels.check_encoding(file, examples.classes)
     if unused := [file for file in files if not file.used]:
         print(f"Left out {len(unused):,} file(s) that gave no labelled images: {summary(unused)}.")
     return examples
@@ -54,42 +51,41 @@ def listed(path: Path) -> Iterator[list[File]]:
         if len(archives) != 1 or any(map(may_be_data, others)):
             yield files
             return
-        archive = archives[0]
+        file = archives[0]
     else:
-        archive, others = listing.on_disk(path.parent, path.name), []
-    if listing.is_archive(archive):
-        with listing.in_archive(Path(str(archive))) as members:
+        file, others = listing.on_disk(path.parent, path.name), []
+    if listing.is_archive(file):
+        with listing.in_archive(Path(str(file))) as members:
             yield members + others
     else:
-        yield with_companions(archive)
+        yield with_companions(file)
 
 
 def may_be_data(file: File) -> bool:
-    known = idx.role(file.name) or cifar.role(file.name) or npz.claim([file])
-    return bool(known or tables.claim([file]) or pictures.is_picture(file))
+    return is_picture(file) or any(reader.claim([file]) for reader in (idx, cifar, npz, tables))
 
 
 def with_companions(file: File) -> list[File]:
+    """One file of a set stands for them all, and a list of labels brings its pictures."""
     if match := idx.NAME.search(file.name):  # the other three have the same prefix, if any
-        pattern = re.escape(file.name[: match.start()]) + idx.NAME.pattern
-    elif cifar.role(file.name):
-        pattern = cifar.NAME.pattern
-    else:
-        if rows.is_table(file) and not tables.claim([file]):  # it may label the pictures near it
-            with suppress(DataError):
-                near = list(filter(pictures.is_picture, listing.in_folder(file.root)))
-                if label_lists.claim([file, *near]):
-                    return [file, *near]
-        return [file]
+        return named_like(file.root, re.escape(file.name[: match.start()]) + idx.NAME.pattern)
+    if cifar.role(file.name):
+        return named_like(file.root, cifar.NAME.pattern)
+    if rows.is_table(file) and not tables.claim([file]):
+        with suppress(DataError):
+            near = list(filter(is_picture, listing.in_folder(file.root)))
+            return label_lists.claim([file, *near]) or [file]
+    return [file]
+
+
+def named_like(folder: Path, pattern: str) -> list[File]:
     files = []
-    for path in sorted(file.root.iterdir()):
+    for path in sorted(folder.iterdir()):
         if re.match(pattern, path.name, re.IGNORECASE) and not listing.STRAY.fullmatch(path.name):
-            # 7-Zip puts each file in a folder of the same name.
-            files += (
-                listing.in_folder(path)
-                if path.is_dir()
-                else [listing.on_disk(file.root, path.name)]
-            )
+            if path.is_dir():  # 7-Zip puts each file in a folder of the same name
+                files += listing.in_folder(path)
+            else:
+                files.append(listing.on_disk(folder, path.name))
     return files
 
 
@@ -117,13 +113,12 @@ def nothing_to_read(path: Path, files: list[File]) -> DataError:
         return bad_layout(f'{sheets[0]} is a spreadsheet. Save it as "CSV UTF-8".')
     if len(archives := [file for file in files if listing.ARCHIVE.search(file.name)]) > 1:
         return several(path, archives)
-    if any(map(pictures.is_picture, files)):
-        near = [
-            f"{file.name} does not list them with labels. " for file in filter(rows.is_table, files)
-        ]
+    if any(map(is_picture, files)):
+        table = next(filter(rows.is_table, files), None)
+        unlisted = f"{table.name} does not list them with labels. " if table else ""
         return bad_layout(
             f"{path} does not have its pictures sorted into two or more classes. "
-            f"{''.join(near[:1])}Make a sub-folder for each class, such as pets/cat and pets/dog, "
+            f"{unlisted}Make a sub-folder for each class, such as pets/cat and pets/dog, "
             "and give their parent; or put a CSV file of their names and labels beside them."
         )
     return bad_layout(

@@ -14,8 +14,9 @@ from course_lib.data.formats import parse_cifar
 from course_lib.data.splits import Split
 from course_lib.nn import Array
 from course_tools.datasets.catalogue import SETS
-from course_tools.datasets.readers.listing import File, read_at_most
+from course_tools.datasets.readers.listing import File
 from course_tools.datasets.readers.messages import several
+from course_tools.datasets.readers.streams import read_at_most
 from course_tools.datasets.splitting import Examples, Size
 from course_tools.storage.files import damaged
 
@@ -26,6 +27,7 @@ MAX_BATCH = 100_000_000  # a real one has 31 MB
 
 
 def role(name: str) -> str | None:
+    """Which of the six batches has this name."""
     match = NAME.fullmatch(name)
     return match and match[1].lower()
 
@@ -101,9 +103,9 @@ def read(where: Path, files: list[File], size: Size | None) -> Examples:
             f"{where} lacks {', '.join(missing)}. Copy or unpack all six batches again."
         )
     entry, sizes = SETS["cifar10"], [len(found[name][1]) for name in BATCHES]
-    whole = max(sizes) == entry.n_test
+    full_sized = max(sizes) == entry.n_test  # only a sample may have a smaller test batch
     for name, n in zip(BATCHES, sizes, strict=True):
-        if n < max(sizes[:5]) and (whole or name != "test_batch"):
+        if n < max(sizes[:5]) and (full_sized or name != "test_batch"):
             raise damaged(where, f"{name} has {n:,} images, fewer than the other batches")
 
     def join(names: list[str]) -> Split:
@@ -112,5 +114,5 @@ def read(where: Path, files: list[File], size: Size | None) -> Examples:
         return Split(np.concatenate([found[name][0] for name in names], out=X), y)
 
     splits = {"train": join(BATCHES[:5]), "test": join(BATCHES[5:])}
-    full = len(splits["train"].y) == entry.n_train
-    return Examples(splits, list(entry.classes), entry.n_val if full else None)
+    whole = len(splits["train"].y) == entry.n_train
+    return Examples(splits, list(entry.classes), entry.n_val if whole else None)

@@ -6,13 +6,18 @@ import numpy as np
 
 from course_lib.data import DataError
 from course_lib.nn import Array
+from course_tools.datasets.readers.labels import LABEL, ROW_NUMBER, SPLIT
 from course_tools.datasets.readers.messages import USE_ARRAYS, bad_layout
 from course_tools.datasets.readers.pixels import channels_of
-from course_tools.datasets.readers.rows import LABEL, ROW_NUMBER, SPLIT, number
+from course_tools.datasets.readers.rows import number
 
 
 class Unlabelled(DataError):
     """Pixels alone, as in a competition's test.csv."""
+
+
+def counts_up(values: Array) -> bool:
+    return bool((np.diff(values) == 1).all())
 
 
 def is_header(cells: list[str]) -> bool:
@@ -20,7 +25,7 @@ def is_header(cells: list[str]) -> bool:
     inner = np.array([number(cell) for cell in cells[2:-1] if not LABEL.fullmatch(cell)])
     if not len(inner):
         return True
-    return np.isnan(inner).mean() > 0.5 or inner[0] <= 3 and (np.diff(inner) == 1).all()
+    return np.isnan(inner).mean() > 0.5 or (inner[0] <= 3 and counts_up(inner))
 
 
 def read_header(where: object, names: dict[int, str]) -> tuple[int | None, list[int]]:
@@ -42,7 +47,8 @@ def in_order(columns: list[int], names: dict[int, str]) -> list[int]:
     """Undo an alphabetical sort, which gives pixel1, pixel10, pixel100..., or any shuffle."""
     given = [names[i] for i in columns]
     keys = {i: tuple(map(int, re.findall(r"\d+", names[i]))) for i in columns}
-    alike = len({re.sub(r"\d+", "#", name) for name in given}) == 1 < len(set(given)) == len(given)
+    patterns = {re.sub(r"\d+", "#", name) for name in given}
+    alike = len(patterns) == 1 and len(set(given)) == len(given)
     # With two numbers in a name, only the file's own order says which of them is the row.
     if alike and (len(keys[columns[0]]) == 1 or given == sorted(given)):
         return sorted(columns, key=keys.__getitem__)
@@ -62,12 +68,8 @@ def find_label(where: object, table: Array) -> tuple[int, slice]:
     n, start = table.shape[1], 0
     if channels_of(n - 2) and len(np.unique(table[:, 0], equal_nan=False)) == len(table):
         start = 1  # row numbers
-    if (
-        channels_of(n)
-        or channels_of(n - 1)
-        and len(table) > 20
-        and (np.diff(table[:, 0]) == 1).all()
-    ):
+    has_row_numbers = len(table) > 20 and counts_up(table[:, 0])
+    if channels_of(n) or (channels_of(n - 1) and has_row_numbers):
         raise Unlabelled(
             f"{where} has pixels but no labels, like a competition's test.csv. Give the training "
             'file; or, if it does have labels, head their column "label".\n' + USE_ARRAYS

@@ -1,6 +1,5 @@
 """What every reader ends with: uint8 images, and labels numbered from 0."""
 
-import re
 import zlib
 
 import numpy as np
@@ -8,31 +7,11 @@ import numpy as np
 from course_lib.data import DataError
 from course_lib.data.splits import Split
 from course_lib.nn import Array
-from course_tools.datasets.catalogue import CHECKSUMS, SETS
-from course_tools.datasets.readers.listing import File
+from course_tools.datasets.catalogue import CHECKSUMS, DIGITS, SETS
 from course_tools.datasets.readers.pixels import to_images
 from course_tools.datasets.splitting import Examples
 
 MAX_CLASSES = 10_000
-SPLIT = r"(train|val|test)(?:ing|id|idation)?(?:[-_ ]?(?:set|data|images|labels))?"
-
-
-def split_named(name: str) -> str | None:
-    """The split that a name such as "Training", "valid", "test_set" or "mnist_train" means."""
-    match = re.fullmatch(rf"(?:.*[-_ ])?{SPLIT}", name.lower())
-    return match and match[1]
-
-
-def split_mentioned(name: str) -> str | None:
-    """The split that is a word of a file's name, as in "test_final.csv" and "MnistTrain2.csv"."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
-    splits = set(re.findall(rf"(?<![a-z]){SPLIT}(?![a-z])", words))
-    return splits.pop() if len(splits) == 1 else None
-
-
-def split_of(file: File) -> str | None:
-    """The split that its name mentions, or else its nearest folder's."""
-    return next(filter(None, map(split_mentioned, reversed(file.parts))), None)
 
 
 def to_labels(where: object, labels: Array, n: int) -> Array:
@@ -95,11 +74,8 @@ def numbered(where: object, images: dict[str, Array], labels: dict[str, Array]) 
 
 def recognise(where: object, examples: Examples) -> Examples:
     """A copy of MNIST or Fashion-MNIST gets that set's class names and validation images."""
-    if examples.classes != list("0123456789") or examples.splits["train"].X.shape[1:] != (
-        28,
-        28,
-        1,
-    ):
+    shape = examples.splits["train"].X.shape[1:]
+    if tuple(examples.classes) != DIGITS or shape != SETS["mnist"].image_shape:
         return examples
     found = known_sets(examples.splits)
     if len(titles := {SETS[name].title for name in found if name}) > 1:

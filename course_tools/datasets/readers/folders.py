@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from course_tools.datasets.readers.examples import split_mentioned, split_named
+from course_tools.datasets.readers.decoding import is_picture
 from course_tools.datasets.readers.listing import File
 from course_tools.datasets.readers.messages import bad_layout, some_of
-from course_tools.datasets.readers.pictures import from_pictures, is_picture
+from course_tools.datasets.readers.pictures import from_pictures
+from course_tools.datasets.readers.split_names import split_mentioned, split_named
 from course_tools.datasets.splitting import Examples, Size
 
 Folder = tuple[str, ...]  # its path, below what was listed
@@ -21,9 +22,10 @@ def by_folder(root: Folder, files: list[File]) -> tuple[Groups, list[File]]:
     loose: list[File] = []
     depth = len(root) + 1
     for file in files:
-        (loose if len(file.parts) == depth else groups.setdefault(file.parts[:depth], [])).append(
-            file
-        )
+        if len(file.parts) == depth:
+            loose.append(file)
+        else:
+            groups.setdefault(file.parts[:depth], []).append(file)
     return groups, loose
 
 
@@ -57,7 +59,7 @@ def claim(files: list[File]) -> list[File]:
     mentioned = {split_mentioned(folder[-1]) for folder in groups}
     # "train" may be a class, but not beside "test", nor with only the likes of "test1".
     are_splits = len(named) > 1 or (None not in mentioned and len(mentioned) > 1)
-    return pictures if split_folders(groups) or len(groups) > 1 and not are_splits else []
+    return pictures if split_folders(groups) or (len(groups) > 1 and not are_splits) else []
 
 
 def class_folders(where: Path, pictures: list[File]) -> dict[str, Groups]:
@@ -98,5 +100,5 @@ def read(where: Path, files: list[File], size: Size | None) -> Examples:
         for folder, group in classes.items()
         for file in group
     ]
-    pictures, labels, split_of = zip(*rows, strict=True)
-    return from_pictures(where, list(pictures), np.array(labels), np.array(split_of), size)
+    pictures, labels, own_splits = zip(*rows, strict=True)
+    return from_pictures(where, list(pictures), np.array(labels), np.array(own_splits), size)

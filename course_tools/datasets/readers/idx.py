@@ -11,8 +11,9 @@ import numpy as np
 from course_lib.data.formats import parse_idx
 from course_lib.nn import Array
 from course_tools.datasets.readers.examples import from_arrays
-from course_tools.datasets.readers.listing import File, gunzipped, read_at_most, refuse_web_page
+from course_tools.datasets.readers.listing import File
 from course_tools.datasets.readers.messages import bad_layout, several
+from course_tools.datasets.readers.streams import gunzipped, read_at_most, refuse_web_page
 from course_tools.datasets.splitting import Examples, Size
 from course_tools.storage.files import check_size, damaged
 
@@ -22,6 +23,7 @@ EMNIST = re.compile(r"emnist.(balanced|byclass|bymerge|digits|letters|mnist).(tr
 
 
 def role(name: str) -> str | None:
+    """Which of the four files has this name, such as "train images" or "test labels"."""
     match = NAME.search(name)
     return match and f"{match[1]} {match[2]}".lower().replace("t10k", "test")
 
@@ -42,10 +44,11 @@ def read(where: Path, files: list[File], size: Size | None) -> Examples:
         file.used = True
     parts = {}
     for split in ("train", "test"):
-        roles = [f"{split} images", f"{split} labels"]
-        missing = [name for name in roles if name not in found]
+        images, labels = f"{split} images", f"{split} labels"
+        missing = [name for name in (images, labels) if name not in found]
         if not missing:
-            parts[split] = (upright(*found[roles[0]]), found[roles[1]][1])
+            (file, X), (_, y) = found[images], found[labels]
+            parts[split] = (upright(file, X), y)
         elif split == "train" or len(missing) == 1:
             raise bad_layout(
                 f"{where} has no file of {missing[0]}. Put it beside the others: the names are "

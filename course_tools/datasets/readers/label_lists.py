@@ -10,10 +10,13 @@ import numpy as np
 
 from course_lib.data import DataError
 from course_tools.datasets.readers import folders, rows, tables
-from course_tools.datasets.readers.examples import split_named, split_of, to_labels
+from course_tools.datasets.readers.decoding import is_picture
+from course_tools.datasets.readers.examples import to_labels
+from course_tools.datasets.readers.labels import LABEL, ROW_NUMBER, SPLIT, read_labels, read_splits
 from course_tools.datasets.readers.listing import File
 from course_tools.datasets.readers.messages import bad_layout, several, some_of
-from course_tools.datasets.readers.pictures import from_pictures, is_picture
+from course_tools.datasets.readers.pictures import from_pictures
+from course_tools.datasets.readers.split_names import split_named, split_of
 from course_tools.datasets.splitting import Examples, Size
 
 Index = dict[str, list[File]]
@@ -63,7 +66,7 @@ def claim(files: list[File]) -> list[File]:
     pictures = list(filter(is_picture, files)) if lists else []
     index = index_of(pictures)
     lists = [file for file in lists if pictures and names_pictures(file, index)]
-    return lists and lists + pictures
+    return lists + pictures if lists else []
 
 
 def names_pictures(file: File, index: Index) -> bool:
@@ -77,29 +80,40 @@ def names_pictures(file: File, index: Index) -> bool:
 
 
 def label_column(file: File, header: dict[int, str], others: list[int]) -> int:
-    others = [i for i in others if not rows.SPLIT.fullmatch(header.get(i, ""))]
-    headed = [i for i in others if rows.LABEL.fullmatch(header.get(i, ""))]
-    unnumbered = [i for i in others if not rows.ROW_NUMBER.fullmatch(header.get(i, "?"))]
-    if len(labels := headed or unnumbered) != 1:
+    others = [i for i in others if not SPLIT.fullmatch(header.get(i, ""))]
+    headed = [i for i in others if LABEL.fullmatch(header.get(i, ""))]
+    unnumbered = [i for i in others if i not in header or not ROW_NUMBER.fullmatch(header[i])]
+    if len(candidates := headed or unnumbered) != 1:
         raise bad_layout(
             f"{file} names pictures, but does not show which column is their label. Head just "
             'one column "label", or move the file out of the folder.'
         )
-    return labels[0]
+    return candidates[0]
 
 
-def read_list(file: File, index: Index, split: str | None) -> tuple[list[Entry], list[str]]:
-    """The entries of one list, and lines that say what was left out of it."""
+def parse(file: File, index: Index) -> tuple[dict[int, str], list[rows.Row], int]:
+    """A list's headings if it has any, its rows padded to one width, and its column of names."""
     table = list(rows.rows_of(file))
     width = max(len(cells) for _, cells in table)
     table = [(line, cells + [""] * (width - len(cells))) for line, cells in table]
     column = name_column(table, index) or 0
     while sum(map(bool, table[0][1])) < 2 and not named_by(table[0][1][column], index):
         del table[0]  # a title
-    header: dict[int, str] = {}
-    if not (named_by(cell := table[0][1][column], index) or re.search(r"[\d.]", cell)):
-        header = {i: rows.tidy(name).lower() for i, name in enumerate(table.pop(0)[1])}
-    others = [i for i in range(width) if i != column and any(row[i].strip() for _, row in table)]
+    _, first = table[0]
+    # A digit or a dot shows the name of a picture, even if that picture is missing.
+    if named_by(first[column], index) or re.search(r"[\d.]", first[column]):
+        return {}, table, column
+    return {i: rows.tidy(name).lower() for i, name in enumerate(first)}, table[1:], column
+
+
+def read_list(file: File, index: Index, split: str | None) -> tuple[list[Entry], list[str]]:
+    """The entries of one list, and lines that say what was left out of it.
+
+    A picture's split is given by a column, or else by `split`, or else by its folder.
+    """
+    header, table, column = parse(file, index)
+    filled = {i for _, cells in table for i, cell in enumerate(cells) if cell.strip()}
+    others = sorted(filled - {column})
     label = label_column(file, header, others)
 
     notes = []
@@ -107,26 +121,28 @@ def read_list(file: File, index: Index, split: str | None) -> tuple[list[Entry],
         notes.append(
             f"Left out {len(absent):,} row(s) of {file.name} with no picture: {some_of(absent, 5)}."
         )
-    table = [row for row in table if named_by(row[1][column], index)]
-    used, splits, lines = [label], None, [line for line, _ in table]
+    table = [(line, cells) for line, cells in table if named_by(cells[column], index)]
+    lines = [line for line, _ in table]
+    used, splits = {label}, None
     for i in others:
-        if rows.SPLIT.fullmatch(header.get(i, "")) and splits is None:
-            splits = rows.read_splits(file, [cells[i] for _, cells in table], lines)
-            used += [i] * (splits is not None)
+        if splits is None and SPLIT.fullmatch(header.get(i, "")):
+            splits = read_splits(file, [cells[i] for _, cells in table], lines)
+            if splits is not None:
+                used.add(i)
     if unused := [header[i] for i in others if i not in used and header.get(i)]:
         notes.append(f"Left out the column(s) {some_of(unused, 20)} of {file.name}.")
 
-    labels = rows.read_labels(file, [row[label] for _, row in table], lines)
+    labels = read_labels(file, [cells[label] for _, cells in table], lines)
     entries = []
     for row, (line, cells) in enumerate(table):
-        picture = the_one(file, line, named_by(cells[column], index))
+        picture = picture_meant(file, line, named_by(cells[column], index))
         by_folder = next(filter(None, map(split_named, picture.parts[:-1])), "train")
-        own = split or (by_folder if splits is None else str(splits[row]))
+        own = (split or by_folder) if splits is None else str(splits[row])
         entries.append(Entry(picture, labels[row].item(), own))
     return entries, notes
 
 
-def the_one(file: File, line: int, pictures: list[File]) -> File:
+def picture_meant(file: File, line: int, pictures: list[File]) -> File:
     """Of train/1.png and test/1.png, the one beside the list or in the split that it is for."""
     beside = [p for p in pictures if p.parts[: len(file.parts) - 1] == file.parts[:-1]] or pictures
     split = split_of(file) or "train"
@@ -142,11 +158,10 @@ def the_one(file: File, line: int, pictures: list[File]) -> File:
 
 def read_lists(where: Path, files: list[File]) -> tuple[list[Entry], list[str]]:
     lists = [file for file in files if rows.is_table(file)]
-    index = index_of(files[len(lists) :])
+    index = index_of([file for file in files if not rows.is_table(file)])
     splits = [split_of(file) for file in lists] if len(lists) > 1 else [None]
-    if len(lists) > 1 and (
-        "train" not in splits or None in splits or len(set(splits)) < len(lists)
-    ):
+    one_for_each_split = "train" in splits and None not in splits and len(set(splits)) == len(lists)
+    if len(lists) > 1 and not one_for_each_split:
         raise several(where, lists)
     entries, notes = [], []
     for file, split in zip(lists, splits, strict=True):

@@ -1,13 +1,12 @@
 """The files in a folder or an archive. Archives are read in memory and never unpacked."""
 
-import gzip
 import io
 import os
 import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -15,10 +14,11 @@ from typing import IO, cast
 
 from course_lib.data import DataError
 from course_lib.progress import progress_bar
+from course_tools.datasets.readers.streams import CHUNK, read_at_most, refuse_web_page
 from course_tools.storage.files import check_size, damaged, reading
 
 MAX_FILES = 250_000
-CHUNK = 1 << 22
+ENCRYPTED, UTF8_NAME = 0x1, 0x800  # flags of a zip's member
 ARCHIVE = re.compile(r"\.(zip|tgz|tar( ?\(\d+\))?(\.gz)?)$", re.IGNORECASE)
 # What macOS, Windows, Jupyter and network drives leave behind, and browsers' unfinished downloads.
 STRAY = re.compile(
@@ -75,7 +75,7 @@ def in_folder(folder: Path) -> list[File]:
                 folders.clear()  # a link to a folder above itself
                 continue
             folders[:] = sorted(name for name in folders if not STRAY.fullmatch(name))
-            check_count(folder, len(files) + len(names))
+            check_file_count(folder, len(files) + len(names))
             above = here.relative_to(folder).parts
             files += [on_disk(folder, *above, n) for n in sorted(names) if not STRAY.fullmatch(n)]
     return files
@@ -95,19 +95,15 @@ def is_archive(file: File) -> bool:
 @contextmanager
 def in_archive(path: Path) -> Iterator[list[File]]:
     """Every file in a zip or tar archive, in a fixed order, without the strays."""
-    with reading(path):
-        archive = None if tarfile.is_tarfile(path) else zipfile.ZipFile(path)
-    try:
+    with ExitStack() as open_archives:
         with reading(path):
-            members = zip_members(path, archive) if archive else tar_members(path)
+            if tarfile.is_tarfile(path):
+                members = tar_members(path)
+            else:
+                members = zip_members(path, open_archives.enter_context(zipfile.ZipFile(path)))
             files = [File(path, parts_of(name), opener) for name, opener in members]
-        wanted = [
-            file for file in files if file.parts and not any(map(STRAY.fullmatch, file.parts))
-        ]
-        yield sorted(wanted, key=lambda file: file.parts)
-    finally:
-        if archive:
-            archive.close()
+        files = [file for file in files if file.parts and not any(map(STRAY.fullmatch, file.parts))]
+        yield sorted(files, key=lambda file: file.parts)
 
 
 def parts_of(name: str) -> tuple[str, ...]:
@@ -119,13 +115,13 @@ Member = tuple[str, Callable[[], IO[bytes]]]  # its name, and a function that op
 
 
 def zip_members(path: Path, archive: zipfile.ZipFile) -> Iterator[Member]:
-    check_count(path, len(archive.infolist()))
+    check_file_count(path, len(archive.infolist()))
     for info in archive.infolist():
         check_size(path, info.file_size)
         name = info.filename
-        if info.flag_bits & 1:
+        if info.flag_bits & ENCRYPTED:
             raise DataError(f"{path} needs a password. Unpack it, and give the folder.")
-        if not info.flag_bits & 0x800:  # macOS writes UTF-8 names without setting this flag
+        if not info.flag_bits & UTF8_NAME:  # macOS writes UTF-8 names without setting this flag
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode("utf-8")
         if not name.endswith(("/", "\\")):
@@ -137,43 +133,16 @@ def tar_members(path: Path) -> Iterator[Member]:
     with tarfile.open(path) as tar:
         for count, member in enumerate(progress_bar(tar, desc="Reading", unit=" files")):
             check_size(path, member.offset_data + member.size)
-            check_count(path, count)
+            check_file_count(path, count)
             if member.isfile():
                 raw = read_at_most(cast(IO[bytes], tar.extractfile(member)), member.size)
                 yield member.name, partial(io.BytesIO, raw)
         tar.fileobj.read(CHUNK)  # gzip compares its checksum only on reaching the end
 
 
-def check_count(where: Path, count: int) -> None:
+def check_file_count(where: Path, count: int) -> None:
     if count > MAX_FILES:
         raise DataError(
             f"{where} holds more than the limit of {MAX_FILES:,} files. "
             "Give the folder of one data set, or use a part of it."
-        )
-
-
-def gunzipped(stream: IO[bytes]) -> IO[bytes]:
-    """Names cannot be trusted: browsers unzip a .gz without renaming it, or zip it again."""
-    for _ in range(2):
-        start = stream.read(2)
-        stream.seek(0)
-        if start == b"\x1f\x8b":
-            stream = cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb"))
-    return stream
-
-
-def read_at_most(stream: IO[bytes], n: int, start: bytes = b"") -> bytes:
-    """Read in pieces, so that memory follows what the file holds and not what it claims."""
-    buffer = io.BytesIO()
-    buffer.write(start)
-    while n > 0 and (chunk := stream.read(min(n, CHUNK))):
-        n -= buffer.write(chunk)
-    return buffer.getvalue()
-
-
-def refuse_web_page(where: object, start: bytes) -> None:
-    if re.match(rb"(\xef\xbb\xbf)?\s*<(!doctype|html|head|\?xml)", start, re.IGNORECASE):
-        raise DataError(
-            f"{where} is a web page, not data: a sign-in or error page came in the file's place. "
-            "Open the address in a browser, and download the file itself."
         )

@@ -45,9 +45,10 @@ def stretched(values: Array, white: int) -> Array:
     out = np.empty(values.shape, np.uint8)
     for i in range(0, len(values), 256):  # in parts, so that no copy of them all is in floats
         part = values[i : i + 256].astype(np.float32)
-        out[i : i + 256] = (
-            part * (256 / (white + 1)) if white > 255 else np.rint(part * (255 / white))
-        )
+        if white > 255:
+            out[i : i + 256] = part * (256 / (white + 1))  # the top eight bits
+        else:
+            out[i : i + 256] = np.rint(part * (255 / white))
     return out
 
 
@@ -69,11 +70,9 @@ def to_images(where: object, splits: dict[str, Array]) -> dict[str, Array]:
     # A small split may happen to lack the brightest pixels. One far darker has another range.
     top = max(whites.values())
     whites = {name: top if 5 * white > top else white for name, white in whites.items()}
-    for white in {
-        white for name, white in whites.items() if white > 1 or splits[name].dtype.kind != "f"
-    }:
-        if white != 255:
-            report_range(where, white)
+    fractions = {name for name, X in splits.items() if X.dtype.kind == "f" and whites[name] == 1}
+    for white in {whites[name] for name in splits.keys() - fractions} - {255}:
+        report_range(where, white)
     return {name: channels_last(where, stretched(X, whites[name])) for name, X in splits.items()}
 
 
@@ -84,7 +83,8 @@ def channels_of(n: int) -> int | None:
 
 def check_shape(where: object, X: Array) -> None:
     flat = X.ndim == 2 and channels_of(X.shape[1])
-    if not (X.size and (flat or X.ndim == 3 or X.ndim == 4 and {1, 3} & {X.shape[1], X.shape[3]})):
+    with_channels = X.ndim == 4 and (X.shape[1] in (1, 3) or X.shape[3] in (1, 3))
+    if not (X.size and (flat or X.ndim == 3 or with_channels)):
         raise bad_layout(
             f"{where} holds an array of shape {X.shape} where the images should be. Save at least "
             "one image, as (N, height, width) for grey or (N, height, width, 3) for colour."

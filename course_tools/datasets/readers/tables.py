@@ -11,11 +11,12 @@ import numpy as np
 from course_lib.data import DataError
 from course_lib.nn import Array
 from course_lib.progress import progress_bar
-from course_tools.datasets.readers import columns, idx, pixels, rows
-from course_tools.datasets.readers.examples import from_arrays, split_of
+from course_tools.datasets.readers import columns, idx, labels, pixels, rows
+from course_tools.datasets.readers.examples import from_arrays
 from course_tools.datasets.readers.listing import File
 from course_tools.datasets.readers.messages import bad_layout, several, some_of
 from course_tools.datasets.readers.rows import Row, number
+from course_tools.datasets.readers.split_names import split_of
 from course_tools.datasets.splitting import Examples, Size
 from course_tools.storage.files import check_size
 
@@ -30,7 +31,7 @@ def claim(files: list[File]) -> list[File]:
     tables = {file: holds_pixels(file) for file in files if rows.is_table(file)}
     if not any(tables.values()):
         return []
-    return [f for f, holds in tables.items() if holds or holds is None and split_of(f)]
+    return [f for f, holds in tables.items() if holds or (holds is None and split_of(f))]
 
 
 def holds_pixels(file: File) -> bool | None:
@@ -80,11 +81,17 @@ def spread_out(table: Iterator[Row]) -> Iterator[Row]:
         for column, cell in enumerate(cells[:100])
         if len(values := values_in(cell)) >= 4 and not np.isnan(list(map(number, values))).any()
     ]
+    if not packed:
+        yield from itertools.chain(start, table)
+        return
+    column, n_pixels = packed[0]
     for line, cells in itertools.chain(start, table):
-        if packed and len(cells) > (column := packed[0][0]):
-            heading = cells[column][:1].isalpha() and sum(map(bool, cells)) > 1
-            names = [f"pixel{i}" for i in range(packed[0][1])] if heading else None
-            cells = [*cells[:column], *(names or values_in(cells[column])), *cells[column + 1 :]]
+        if len(cells) > column:
+            is_heading = cells[column][:1].isalpha() and sum(map(bool, cells)) > 1
+            spread = (
+                [f"pixel{i}" for i in range(n_pixels)] if is_heading else values_in(cells[column])
+            )
+            cells = [*cells[:column], *spread, *cells[column + 1 :]]
         yield line, cells
 
 
@@ -108,22 +115,28 @@ def read_table(file: File, split: str) -> Parts:
     if label is not None or len(kept) < 4:
         columns.check_pixel_count(file, len(kept))
 
-    usage = next((i for i, name in header.items() if rows.SPLIT.fullmatch(name)), None)
-    as_text = {*kept[:2], kept[-1], label or 0, usage or 0}  # whatever may prove to be the label
-    body = itertools.chain(start[bool(header) :], table)
-    X, texts, lines = read_cells(file, body, len(first), max(*kept, *header, 0) + 1, as_text)
-    unbroken = (np.diff(kept) == 1).all()  # then no copy is needed
-    X = X[:, kept[0] : kept[-1] + 1] if unbroken else X[:, kept]
+    split_column = next((i for i, name in header.items() if labels.SPLIT.fullmatch(name)), None)
+    as_text = {
+        *kept[:2],
+        kept[-1],
+        label or 0,
+        split_column or 0,
+    }  # whatever may prove to be the label
+    body = itertools.chain(start[1:] if header else start, table)
+    width = max([*kept, *header]) + 1
+    X, texts, lines = read_cells(file, body, len(first), width, as_text)
+    # A slice needs no copy of the table.
+    X = X[:, kept[0] : kept[-1] + 1] if columns.counts_up(np.array(kept)) else X[:, kept]
     if label is None:
         position, rest = columns.find_label(file, X)
         label, X, kept = kept[position], X[:, rest], kept[rest]
     check_pixels(file, X, lines, kept)
-    X, y = idx.upright(file, X), rows.read_labels(file, texts[label], lines)
+    X, y = idx.upright(file, X), labels.read_labels(file, texts[label], lines)
 
-    splits = None if usage is None else rows.read_splits(file, texts[usage], lines)
+    splits = None if split_column is None else labels.read_splits(file, texts[split_column], lines)
     if splits is None or "train" not in splits:
-        splits, usage = None, None
-    used = {*kept, label, usage}
+        splits, split_column = None, None
+    used = {*kept, label, split_column}
     if unused := [name for i, name in enumerate(first) if header and name and i not in used]:
         print(f"Left out the column(s) {some_of(unused, 20)} of {file.name}.")
     if splits is None:
