@@ -3,6 +3,7 @@
 The lesson and `python -m benchmarks conv` both call `train` on the recipes at the end of this file.
 """
 
+import math
 import time
 from dataclasses import dataclass, field
 
@@ -89,7 +90,7 @@ def train(recipe: ConvRecipe, data: Dataset, seed: int = 0) -> Run:
         Muon(recipe.lr),
         recipe.batch_size,
         seed=seed,
-        score_every=-(-steps // 4),
+        score_every=math.ceil(steps / 4),
         sample=sample,
         schedule=lambda step: recipe.lr * (1 - step / steps),
         preprocess=preprocess,

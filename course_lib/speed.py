@@ -1,16 +1,32 @@
 """Ways to get more from the machine. None changes the maths, so a learner can skip them."""
 
+import copy
 import ctypes
 import platform
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from contextvars import ContextVar, copy_context
+from functools import cache, reduce
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from course_lib.nn import Array, Params
+from course_lib.nn import Array, Net, Params, TwoLayerNet
+from course_lib.nn.losses import CROSS_ENTROPY, Loss, cross_entropy, cross_entropy_backward
+from course_lib.nn.stack import Conv, Layer, MaxPool, ReLU, Residual, backward_pass, forward_pass
 from course_lib.progress import progress_bar
+
+# During a run: the threads that share out each batch of pictures, and how many shares to make.
+TEAM: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("TEAM", default=None)
+
+# numpy works along short rows of scores far quicker when they are stored column by column.
+BY_COLUMNS = Loss(
+    lambda scores, y: cross_entropy(np.asfortranarray(scores), y),
+    lambda scores, y: cross_entropy_backward(np.asfortranarray(scores), y),
+    classifies=True,
+)
 
 
 @cache
@@ -18,16 +34,84 @@ def blas() -> Any:
     """The library that does numpy's matrix products, and has threads of its own."""
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")
 
 
 @contextmanager
-def threads_for(params: Params, batch_size: int) -> Iterator[None]:
-    """Small matrix products gain little from a second core, and stall while it is in use."""
-    # A filter is used at every place in a picture, so a convolution's products are always large.
-    small = all(np.ndim(p) <= 2 and np.size(p) * batch_size < 20_000_000 for p in params.values())
+def threads_for(net: Any, batch_size: int) -> Iterator[None]:
+    """Put the cores to their best use while `net` is trained."""
+    cores = min((library["num_threads"] for library in blas().info()), default=1)
+    shares = min(cores, batch_size // 16)
+    if shares > 1 and isinstance(net, Net) and any(p.ndim == 4 for p in net.params.values()):
+        # Much of a convolution's time goes on copying, which BLAS's own threads do not share.
+        with blas().limit(limits=1), ThreadPoolExecutor(shares - 1) as threads:
+            token = TEAM.set((threads, shares))
+            try:
+                yield
+            finally:
+                TEAM.reset(token)
+        return
+    # Small matrix products gain little from a second core, and stall while it is in use.
+    small = all(p.ndim <= 2 and p.size * batch_size < 20_000_000 for p in net.params.values())
     with blas().limit(limits=1 if small else None):
         yield
+
+
+def tuned(net: Any) -> Any:
+    """A stand-in for `net`, with the very same parameters, that gets the same answers sooner."""
+    if type(net) not in (Net, TwoLayerNet):  # a learner's own class is used as it is
+        return net
+    twin = object.__new__(Net)  # as copy.copy does, in a fifth of the time
+    vars(twin).update(vars(net))
+    if net.objective == CROSS_ENTROPY:
+        twin.objective = BY_COLUMNS
+    if TEAM.get():
+        twin.layers = shared_out(net.layers)
+    return twin
+
+
+def shared_out(layers: Sequence[Layer]) -> list[Layer]:
+    """The same layers, with each run of those that treat every picture alone made one Shared."""
+    result: list[Layer] = []
+    for alone, run in groupby(layers, lambda layer: type(layer) in (Conv, MaxPool, ReLU)):
+        for layer in [Shared(list(run))] if alone else run:
+            if type(layer) is Residual:
+                layer = copy.copy(layer)
+                layer.layers = shared_out(layer.layers)
+            result.append(layer)
+    return result
+
+
+class Shared(Layer):
+    """Gives each thread a share of the batch to take through `layers`, and joins their results."""
+
+    def __init__(self, layers: list[Layer]) -> None:
+        self.layers = layers
+        self.names = {name: name for layer in layers for name in layer.names.values()}
+
+    def forward(self, x: Array, training: bool = True, **params: Array) -> tuple[Array, Any]:
+        results = side_by_side(lambda _, x: forward_pass(self.layers, x, params, training), x)
+        stages, caches = zip(*results, strict=True)
+        return np.concatenate([one[-1] for one in stages]), caches
+
+    def backward(self, dout: Array, caches: Any) -> tuple[Any, Params]:
+        results = side_by_side(lambda i, dout: backward_pass(self.layers, dout, caches[i]), dout)
+        dxs, grads = zip(*results, strict=True)
+        dx = None if self.layers[0].first else np.concatenate(dxs)
+        return dx, {name: reduce(np.add, [one[name] for one in grads]) for name in self.names}
+
+    def infer(self, x: Array, **params: Array) -> Array:
+        return self.forward(x, training=False, **params)[0]
+
+
+def side_by_side(f: Callable[[int, Array], Any], x: Array) -> list[Any]:
+    """f(i, share i of x) for every share: the first in this thread, and the rest in the team's."""
+    team = TEAM.get()
+    assert team
+    threads, shares = team
+    parts = list(enumerate(np.array_split(x, min(shares, len(x)))))
+    others = [threads.submit(copy_context().run, f, *part) for part in parts[1:]]
+    return [f(*parts[0]), *(other.result() for other in others)]
 
 
 @cache

@@ -66,6 +66,7 @@ class Trainer:
             raise ValueError("schedule and lr_decay both set the learning rate. Give only one.")
         # Copies, so that this run's decayed rate, momentum and place in the data spoil no other.
         self.optimizer, self.sample = copy.deepcopy(optimizer), copy.copy(sample)
+        # The original is watched, so that setting its lr between two runs takes effect.
         self.given, self.given_lr = optimizer, optimizer.lr
         self.batch_size, self.reg, self.lr_decay, self.dropout = batch_size, reg, lr_decay, dropout
         self.schedule, self.keep, self.rng = schedule, keep, np.random.default_rng(seed)
@@ -73,7 +74,7 @@ class Trainer:
         epoch = steps_per_epoch or max(N // batch_size, 1)
         self.history = History(steps_per_epoch=epoch, metric=getattr(net, "metric", "accuracy"))
         self.score_every, self.steps = score_every or epoch, 0
-        # These stand for the training set. Every k-th row would not do, since files have patterns.
+        # The training accuracy is measured on these rows. They are random, as a file may be sorted.
         self.scored_rows = np.random.default_rng(seed).permutation(N)[: max(len(self.val[0]), 1000)]
         self.loss_limit = math.inf
         speed.settle_allocator()
@@ -87,7 +88,7 @@ class Trainer:
         self._set_rate()
         X, y = self.sample(*self.train, self.batch_size, self.rng)
         net = self.net.with_dropout(self.dropout, self.rng) if self.dropout else self.net
-        loss, grads = net.loss(self.preprocess(X), y, self.reg)
+        loss, grads = speed.tuned(net).loss(self.preprocess(X), y, self.reg)
         self._stop_if_diverged(loss)
         self.optimizer.step(self.net.params, grads)
 
@@ -102,7 +103,7 @@ class Trainer:
     def run(self, steps: int, progress: Callable[[range], Iterable[int]] = progress_bar) -> History:
         """Take `steps` more steps. After an interruption, call it again to go on."""
         check_count("steps", steps, least=0)
-        with speed.threads_for(self.net.params, self.batch_size):
+        with speed.threads_for(self.net, self.batch_size):
             for _ in progress(range(steps)):
                 self.step()
             self.score()  # so that the last score is that of the net as it now stands
@@ -113,9 +114,9 @@ class Trainer:
         """Record the accuracy on a fixed sample of the training set, and on the validation set."""
         if self.history.scored_at[-1:] == [self.steps]:
             return
-        (X, y), rows = self.train, self.scored_rows
-        train = self.net.accuracy(self.preprocess(X[rows]), y[rows])
-        val = self.net.accuracy(self.preprocess(self.val[0]), self.val[1])
+        net, (X, y), rows = speed.tuned(self.net), self.train, self.scored_rows
+        train = net.accuracy(self.preprocess(X[rows]), y[rows])
+        val = net.accuracy(self.preprocess(self.val[0]), self.val[1])
         self._record(scored_at=self.steps, train_accuracy=train, val_accuracy=val)
 
     def pause(self) -> Self:

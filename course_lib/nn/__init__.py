@@ -10,7 +10,8 @@ Read it in the lessons' order:
     convolution         convolution and pooling, both ways
     tensor              the chain rule on whole arrays
 
-`checks` holds the error messages, so that the other files need not.
+`checks` holds the error messages, so that the other files need not. The loop that puts it all to
+work is one folder up, in trainer.py.
 
 Shapes: N examples, D inputs, H hidden units, C classes. Pictures are (N, height, width, channels).
 `dx` is the gradient of the loss with respect to `x`, and always has the shape of `x`.

@@ -63,7 +63,10 @@ def dropout_mask(shape: tuple[int, ...], p: float, rng: np.random.Generator) -> 
 
 
 def batch_statistics(x: Array) -> tuple[Array, Array]:
-    """The mean and the variance of each column of x (N, H), over the batch (lesson 15)."""
+    """The mean and the variance of each column of x (N, H), over the batch (lesson 15).
+
+    np.einsum("nh->h", x) is x.sum(axis=0), and np.einsum("nh,nh->h", a, b) is (a * b).sum(axis=0).
+    """
     mean = np.einsum("nh->h", x) / len(x)
     centred = x - mean
     return mean, np.einsum("nh,nh->h", centred, centred) / len(x)

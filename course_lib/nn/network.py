@@ -41,8 +41,8 @@ LAYERS = FUNCTIONS  # what TwoLayerNet's `layers=` can replace
 class Net:
     """The layers, their parameters, and the loss that they learn by.
 
-    `params` holds W1, b1, W2, b2, ... in the order of the layers. `functions` puts your own in
-    place of the course's: {"relu": my_relu}.
+    `params` holds W1, b1, W2, b2, ... in the order of the layers. The `loss` that is given is kept
+    as `objective`. `functions` puts your own in place of the course's: {"relu": my_relu}.
     """
 
     def __init__(
@@ -72,10 +72,14 @@ class Net:
     def _take_in(self, layers: Sequence[Layer], rng: np.random.Generator) -> list[Layer]:
         """Start each layer's parameters, and number them: the first W is W1, the next W2."""
         if not layers or not all(isinstance(layer, Layer) for layer in layers):
-            raise TypeError(f"Give a list of layers, like [Affine(4, 8), ReLU()], not {layers}.")
+            raise TypeError(
+                f"Give a list of layers, each with its brackets, like [Affine(4, 8), ReLU()], "
+                f"not {layers}."
+            )
         taken = []
         for layer in layers:
-            if hasattr(layer, "names"):  # already in use, as in [Affine(8, 8), ReLU()] * 10
+            # A layer with names is in use already, as in [Affine(8, 8), ReLU()] * 10.
+            if hasattr(layer, "names"):
                 layer = copy.deepcopy(layer)
             layer.names, layer.first = {}, False
             if isinstance(layer.f, SimpleNamespace):  # your own layer may have an f of its own
@@ -101,6 +105,7 @@ class Net:
     def loss(self, X: Array, y: Array, reg: float = 0.0) -> tuple[float, Params]:
         """As in training: the loss + reg / 2 * the sum of squared weights, and its gradients."""
         check_range("reg", reg)
+        # A gradient check works on copies, so that dropout and batch norm start the same each time.
         layers = copy.deepcopy(self.layers) if MEASURING.get() else self.layers
         stages, caches = forward_pass(layers, self._inputs(X), self.params, training=True)
         scores = stages[-1]
@@ -137,7 +142,8 @@ class Net:
 
     def check(self, X: Array, y: Array, N: int) -> None:
         """Refuse data that does not suit the net. X is the first few of N examples; y is all."""
-        self._answers(y, self.scores(X)[np.zeros(N, int)])
+        first = self.scores(X)[0]
+        self._answers(y, np.broadcast_to(first, (N, *first.shape)))  # only the shape matters
 
     def with_dropout(self, p: float, rng: np.random.Generator) -> "Net":
         """A net with the very same parameters, and Dropout(p) after each hidden activation."""

@@ -54,7 +54,7 @@ class Layer:
     """One stage of a net. A subclass writes `forward` and `backward`, and the rest if need be."""
 
     # The Net that takes the layer in sets these three.
-    f = SimpleNamespace(**FUNCTIONS)
+    f = SimpleNamespace(**FUNCTIONS)  # f.relu is the function relu: the course's, or your own
     names: dict[str, str]  # what the net calls each of the layer's parameters: {"W": "W2"}
     first = False  # the first layer need not work out dx
 
@@ -72,7 +72,7 @@ class Layer:
 
     def infer(self, x: Array, *args: Any, **params: Any) -> Array:
         """The output when the net is in use. For most layers it is the same as in training."""
-        return pair(self, self.forward(x, **params))[0]
+        return as_pair(self, self.forward(x, **params))[0]
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"
@@ -87,7 +87,7 @@ def forward_pass(
         own = {short: params[name] for short, name in layer.names.items()}
         try:
             if training:
-                x, cache = pair(layer, layer.forward(x, **own))
+                x, cache = as_pair(layer, layer.forward(x, **own))
                 caches.append(cache)
             else:
                 x = layer.infer(x, **own)
@@ -103,7 +103,7 @@ def backward_pass(stack: Sequence[Layer], dout: Array, caches: list[Any]) -> tup
     """Carry dout back through the layers, and collect their parameters' gradients on the way."""
     grads = {}
     for layer, cache in zip(reversed(stack), reversed(caches), strict=True):
-        dout, own = pair(layer, layer.backward(dout, cache))
+        dout, own = as_pair(layer, layer.backward(dout, cache))
         for short, name in layer.names.items():
             if short not in own:
                 raise ValueError(f"In {layer}, backward must return (dx, {{{short!r}: d{short}}}).")
@@ -111,7 +111,7 @@ def backward_pass(stack: Sequence[Layer], dout: Array, caches: list[Any]) -> tup
     return dout, grads
 
 
-def pair(layer: Layer, result: Any) -> tuple[Array, Any]:
+def as_pair(layer: Layer, result: Any) -> tuple[Array, Any]:
     """Refuse a lone array, which Python would unpack by its rows."""
     if not isinstance(result, tuple):
         raise TypeError(
