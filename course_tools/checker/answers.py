@@ -3,7 +3,6 @@
 import builtins
 import functools
 import inspect
-import sys
 from typing import Any
 
 from course_lib.exercises.definition import Exercise, Function
@@ -21,7 +20,7 @@ from course_tools.checker.standins import (
     rationed,
     standing_for,
 )
-from course_tools.checker.verdicts import Evidence, Verdict, printable
+from course_tools.checker.verdicts import Evidence, Verdict
 
 # An object cannot change its class half way through a run. So a class that loops this many times
 # as often as the course's gives way at once.
@@ -50,7 +49,10 @@ class Answer:
 
     def check(self) -> None:
         """Judge the code as it stands, and give the name to whichever version has earned it."""
-        self.fn = keeping(self.written, self.kept) if self.kept else self.written
+        # Answers that mean different things by one name must take turns, so each is wrapped.
+        contested = {name for answer in latest.values() for name in answer.kept}
+        is_wrapped = self.kept or (contested and contested & names_used(self.written))
+        self.fn = keeping(self.written, self.kept) if is_wrapped else self.written
         try:
             self.result = verdict(self.task, self.fn)
         except KeyboardInterrupt as stop:
@@ -84,19 +86,10 @@ class Answer:
             return self.fn, footer
         own = fitted(self.fn, self.task.reference, quiet=result.prints)
         if result.is_looped:
-            own = rationed(self.task, own, courses, self.say_too_slow)
+            own = rationed(self.task, own, courses)
         if result.prints:
             footer += " What it prints is hidden, as it may be called thousands of times."
         return own, footer
-
-    def say_too_slow(self) -> None:
-        note = (
-            f"Your {self.task.name} is right, but its loops are slow on this much data, so the "
-            "course's version takes over.\nLet numpy do the looping, and the lesson will use yours."
-        )
-        # A progress bar may be half way along its line, and tqdm knows how to write above it.
-        write = sys.modules["tqdm"].tqdm.write if "tqdm" in sys.modules else print
-        write(printable(note))
 
     def show(self) -> None:
         assert self.result

@@ -1,8 +1,6 @@
 """Try an answer on every case of a key, and reach a verdict."""
 
 import inspect
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 
@@ -13,7 +11,7 @@ from course_tools.checker.diagnosis import Attempt, diagnose
 from course_tools.checker.keys import AnswerKey, answer_key
 from course_tools.checker.reading import is_empty, namespace
 from course_tools.checker.running import Endless, run
-from course_tools.checker.standins import original
+from course_tools.checker.standins import original, with_meanings
 from course_tools.checker.verdicts import Verdict
 
 
@@ -28,7 +26,8 @@ def verdict(name: str | Exercise, fn: Function, seed: int = 0) -> Verdict:
         return Verdict(task.name, "not attempted", "This is the course's version, not your own.")
     if is_empty(answer):
         return Verdict(task.name, "not attempted")
-    with _able_to_call_itself(answer):
+    # A decorator runs before `def` binds the name, which would break a recursive answer.
+    with with_meanings(namespace(answer), {getattr(answer, "__qualname__", ""): answer}):
         return judge(answer_key(task, seed), answer)
 
 
@@ -91,16 +90,3 @@ def _remark(attempts: list[Attempt]) -> str:
     if ("float64", "float32") in types:
         return "It gives float64, which takes twice the memory of float32."
     return ""
-
-
-@contextmanager
-def _able_to_call_itself(answer: Function) -> Iterator[None]:
-    """A decorator runs before `def` binds the name, which would break a recursive answer."""
-    space, name = namespace(answer), getattr(answer, "__qualname__", "")
-    before = {name: space[name]} if name in space else {}
-    space[name] = answer
-    try:
-        yield
-    finally:
-        del space[name]
-        space.update(before)

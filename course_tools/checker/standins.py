@@ -6,8 +6,11 @@ It is the learner's function if that passed, and otherwise the course's. Either 
 import builtins
 import functools
 import inspect
-from collections.abc import Callable, Collection, Mapping
-from contextlib import nullcontext
+import sys
+import threading
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from types import FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -25,6 +28,21 @@ SECONDS = 2.0
 FEW = 50  # A call with fewer passes is free: a loop over four parameters never becomes slow.
 
 _originals: WeakKeyDictionary[Function, Function] = WeakKeyDictionary()
+_turn = ContextVar("turn", default=threading.Lock())  # noqa: B039
+
+
+@contextmanager
+def in_turn() -> Iterator[None]:
+    """A Trainer may call an answer on several threads, and wrappers change what threads share.
+
+    Whatever runs inside gets a new lock to share, so a wrapped answer may itself use a Trainer.
+    """
+    with _turn.get():
+        outer = _turn.set(threading.Lock())
+        try:
+            yield
+        finally:
+            _turn.reset(outer)
 
 
 def original(fn: Function) -> Function:
@@ -75,8 +93,11 @@ def fitted(answer: Function, reference: Function, quiet: bool) -> Function:
 
     @functools.wraps(answer)
     def adapted(*args: Any, **kwargs: Any) -> Any:
-        with silenced() if quiet else nullcontext():
-            return answer(*args, **{own_name.get(name, name): x for name, x in kwargs.items()})
+        kwargs = {own_name.get(name, name): x for name, x in kwargs.items()}
+        if not quiet:
+            return answer(*args, **kwargs)
+        with in_turn(), silenced():
+            return answer(*args, **kwargs)
 
     return standing_for(answer, adapted)
 
@@ -97,17 +118,23 @@ def keeping(answer: Function, meanings: Mapping[str, Any]) -> Function:
 
     @functools.wraps(answer)
     def kept(*args: Any, **kwargs: Any) -> Any:
-        space = namespace(answer)
-        outside = {name: space[name] for name in meanings if name in space}
-        space.update(meanings)
-        try:
+        with in_turn(), with_meanings(namespace(answer), meanings):
             return answer(*args, **kwargs)
-        finally:
-            for name in meanings.keys() - outside.keys():
-                del space[name]
-            space.update(outside)
 
     return kept
+
+
+@contextmanager
+def with_meanings(space: dict[str, Any], meanings: Mapping[str, Any]) -> Iterator[None]:
+    """Give names these meanings for a while."""
+    outside = {name: space[name] for name in meanings if name in space}
+    space.update(meanings)
+    try:
+        yield
+    finally:
+        for name in meanings.keys() - outside.keys():
+            space.pop(name, None)
+        space.update(outside)
 
 
 class Spent(BaseException):
@@ -121,6 +148,7 @@ class Allowance(Meter):
     began = 0.0
     may_break_off = False
     spent = False
+    announced = False
 
     def count(self) -> None:
         self.passes += 1
@@ -129,36 +157,52 @@ class Allowance(Meter):
             if self.spent and self.may_break_off:
                 raise Spent(self)
 
+    @contextmanager
+    def counting(self, may_break_off: bool) -> Iterator[None]:
+        """Count one call. If it is broken off, the code after the `with` runs."""
+        self.may_break_off, self.began, before = may_break_off, processor_time(), self.passes
+        try:
+            with self.running():
+                yield
+        except Spent as stop:
+            if stop.args[0] is not self:
+                raise
+        finally:
+            if self.passes - before < FEW:
+                self.passes = before
+            else:
+                self.seconds += processor_time() - self.began
 
-def rationed(
-    task: Exercise, looped: Function, quick: Function, on_handing_over: Callable[[], None]
-) -> Function:
+
+def rationed(task: Exercise, looped: Function, quick: Function) -> Function:
     """The looped answer until it proves too slow for real data, and from then on the quick one."""
-    allowance = Allowance()
-    tell = functools.cache(on_handing_over)
+    # A search pickles the wrapper for its workers, so it must not hold the whole task.
+    name, in_place, allowance = task.name, bool(task.in_place), Allowance()
 
     @functools.wraps(looped)
     def either(*args: Any, **kwargs: Any) -> Any:
         if is_checking():
             return quick(*args, **kwargs)  # these loops must not count against a later exercise
-        if not allowance.spent:
-            allowance.may_break_off = not task.in_place and _is_plain([args, kwargs])
-            allowance.began, before = processor_time(), allowance.passes
-            try:
-                with allowance.running():
+        with in_turn():
+            if not allowance.spent:
+                may_break_off = not in_place and _is_plain([args, kwargs])
+                with allowance.counting(may_break_off):
                     return looped(*args, **kwargs)
-            except Spent as stop:
-                if stop.args[0] is not allowance:
-                    raise
-            finally:
-                if allowance.passes - before < FEW:
-                    allowance.passes = before
-                else:
-                    allowance.seconds += processor_time() - allowance.began
-        tell()
+            if not allowance.announced:
+                allowance.announced = True
+                _say_too_slow(name)
         return quick(*args, **kwargs)
 
     return standing_for(original(looped), either)
+
+
+def _say_too_slow(name: str) -> None:
+    # A progress bar may be half way along its line, and tqdm knows how to write above it.
+    write = sys.modules["tqdm"].tqdm.write if "tqdm" in sys.modules else print
+    write(
+        f"Your {name} is right, but its loops are slow on this much data, so the course's version "
+        "takes over.\nLet numpy do the looping, and the lesson will use yours."
+    )
 
 
 def _is_plain(x: Any) -> bool:

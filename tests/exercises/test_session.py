@@ -4,6 +4,8 @@ import builtins
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 
 import numpy as np
 import pytest
@@ -166,6 +168,44 @@ def test_a_looped_answer_keeps_its_tick_and_gives_way_on_real_data(name, cell, m
     assert capsys.readouterr().out.count("the course's version takes over") == 1
     cell(f'result = verdict("{name}", {name})')  # nbgrader's test
     assert cell.names["result"].passed
+
+
+def test_a_looped_answer_can_go_to_a_searchs_workers(tmp_path):
+    source = (
+        "helper = lambda x: np.reshape([max(v, 0.0) for v in x.flat], x.shape)\n"
+        '@exercise("relu")\ndef relu(x):\n    return helper(x)\n'
+        "from joblib import Parallel, delayed\n"
+        "print(*Parallel(2)(delayed(relu)(np.array([v])) for v in (-1.0, 2.0)))"
+    )
+    assert script(tmp_path, source).endswith("[0.] [2.]\n")
+
+
+def on_threads(calls):
+    """As a Trainer does it."""
+    with ThreadPoolExecutor(4) as pool:
+        jobs = [pool.submit(copy_context().run, *call) for call in calls]
+        return [job.result(timeout=60) for job in jobs]
+
+
+def test_wrapped_answers_can_be_called_from_several_threads(cell, monkeypatch, capsys):
+    monkeypatch.setattr(standins, "SECONDS", 0)
+    monkeypatch.setattr(standins, "PASSES", 1000)
+    pause = "time.sleep(0.001)"
+    looped = "np.vectorize(helper, otypes=[float])(x)"
+    cell("import time\ndef helper(v):\n    return max(v, 0.0)")
+    cell(f'@exercise("relu")\ndef relu(x):\n    print("here")\n    {pause}\n    return {looped}')
+    cell("def helper(x):\n    return x > 0")
+    cell(
+        f'@exercise("relu_backward")\ndef back(dout, x):\n    {pause}\n    return dout * helper(x)'
+    )
+    x, stdout, helper = np.arange(-50.0, 50), sys.stdout, cell.names["helper"]
+    calls = [(cell.names["relu"], x), (cell.names["back"], x, x)] * 20
+    # The outer wrapper stands for an answer of the learner's that trains a net.
+    results = standins.keeping(on_threads, {})(calls)
+    assert np.array_equal(results, [np.maximum(x, 0)] * 40)
+    assert sys.stdout is stdout and cell.names["helper"] is helper
+    out = capsys.readouterr().out
+    assert out.count("takes over") == 1 and "here" not in out
 
 
 class Doubler:
