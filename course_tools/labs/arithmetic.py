@@ -28,12 +28,15 @@ def equation(op: str, inputs: Sequence[float], slopes: Sequence[float], result: 
 
 
 def plus(a: float, b: float) -> str:
+    a, b = float(a), float(b)  # numpy's float32 would round the result, here and below
     return equation("+", [a, b], [1, 1], a + b)
 
 
 def minus(a: float, b: float) -> str:
+    a, b = float(a), float(b)
     return equation("−", [a, b], [1, -1], a - b)
 
 
 def times(a: float, b: float) -> str:
+    a, b = float(a), float(b)
     return equation("×", [a, b], [b, a], a * b)

@@ -102,10 +102,8 @@ class ChainRule(Experiment):
         node, had = self.operations[-back], self.gradients(back - 1)
         lines = [f"Backward, {back} of {n}, through {_equation(node)}: local gradient × upstream."]
         for source, slope in zip(node.inputs, node.slopes, strict=True):
-            line, share = (
-                f"To {_name(source)}: {arithmetic.times(slope, had[node])}",
-                slope * had[node],
-            )
+            share = slope * had[node]
+            line = f"To {_name(source)}: {arithmetic.times(slope, had[node])}"
             if source in had:
                 line += f", added to what it had: {arithmetic.plus(had[source], share)}"
             had[source] = had.get(source, 0.0) + share  # in a * a, both shares are for one node

@@ -1,7 +1,6 @@
 """The depth lab (lesson 15): the activations and gradients of each layer, as a net trains."""
 
 import math
-import time
 from collections import deque
 from collections.abc import Iterable
 from typing import Any
@@ -14,14 +13,14 @@ from course_lib.nn import Affine, Array, BatchNorm, Layer, Net, Params, ReLU, Re
 from course_lib.nn.optimizers import sgd_step
 from course_lib.nn.training import sample_batch
 from course_tools.labs.experiment import Control, Experiment
-from course_tools.labs.training import BUTTONS, SECONDS_A_FRAME
+from course_tools.labs.training import BUTTONS, within_a_frame
 from course_tools.plots.axes import DASHED, Chart, Scale, counting, key, linear
 from course_tools.plots.drawing import Drawing, number
 from course_tools.plots.style import BLUE, GREEN, MUTED, RED
 
 WIDTH, BATCH, RATE, MOST_PICTURES = 64, 64, 0.05, 10_000
 STDS = {"small": 0.05, "He": None, "large": 0.5}
-STEPS_A_FRAME, STEPS_SHOWN, DIVERGED = 4, 1000, 100
+STEPS_A_FRAME, STEPS_SHOWN, DIVERGED_LOSS = 4, 1000, 100
 SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -53,7 +52,7 @@ def layers_for(D: int, C: int, depth: int, weights: str, norm: str, residual: st
     return [Affine(D, WIDTH, std), Probe(), *layers, *activation(), Affine(WIDTH, C, std)]
 
 
-def typical(values: Array) -> float:
+def root_mean_square(values: Array) -> float:
     return math.sqrt(np.mean(np.square(values, dtype=float)))
 
 
@@ -101,7 +100,9 @@ class Deep(Experiment):
             "activations": [probe.activations for probe in self.probes],
             "gradients": [probe.gradients for probe in self.probes],
         }
-        self.sizes = {kind: list(map(typical, arrays)) for kind, arrays in self.values.items()}
+        self.sizes = {
+            kind: list(map(root_mean_square, arrays)) for kind, arrays in self.values.items()
+        }
 
     def set(self, name: str, value: Any) -> None:
         super().set(name, value)
@@ -119,8 +120,7 @@ class Deep(Experiment):
         self._start()
 
     def advance(self) -> None:
-        end = time.perf_counter() + SECONDS_A_FRAME
-        self.train(i for i in range(STEPS_A_FRAME) if i == 0 or time.perf_counter() < end)
+        self.train(within_a_frame(STEPS_A_FRAME))
 
     @np.errstate(all="ignore")
     def train(self, steps: Iterable[int]) -> None:
@@ -130,7 +130,7 @@ class Deep(Experiment):
         for _ in steps:
             sgd_step(self.net.params, self.grads, RATE)
             loss, self.steps = self._next_batch(), self.steps + 1
-            if not loss < DIVERGED:  # NaN counts too
+            if not loss < DIVERGED_LOSS:  # NaN counts too
                 self.diverged, self.playing = True, False
                 return
             self.losses.append(loss)
@@ -166,7 +166,9 @@ class Deep(Experiment):
         return page
 
     def _loss(self) -> Drawing:
-        page, start = Drawing(260, 340), max(self.steps - self.diverged + 1 - len(self.losses), 0)
+        page = Drawing(260, 340)
+        last = self.steps - 1 if self.diverged else self.steps  # the last step whose loss was kept
+        start = last + 1 - len(self.losses)
         steps = counting("step", max(self.steps, STEPS_SHOWN), start)
         top = 1.5 * math.log(len(self.data.classes))
         chart = Chart(page, (56, 26, 186, 190), steps, linear("loss", 0, top))

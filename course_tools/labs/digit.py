@@ -9,12 +9,11 @@ from course_lib.nn.losses import softmax
 from course_lib.nn.network import Net
 from course_tools.labs import probabilities
 from course_tools.labs.experiment import Control, Experiment
-from course_tools.labs.sketch import Sketch, as_image, check_reads_digits
+from course_tools.labs.sketch import DIGITS, Sketch, as_image, check_reads_digits
 from course_tools.plots.drawing import Drawing, Pad
 from course_tools.plots.style import MUTED
 
 PAD, GIVEN = (2, 28, 266, 266), (284, 28, 140, 140)
-DIGITS = "0123456789"
 
 
 class Digit(Experiment):

@@ -35,7 +35,7 @@ class Explorer(Experiment):
             Control("menu", "trial", "Trial, by rank", self.names),
         ]
         self.scores, self.margins = trials.scores_and_margins(search)
-        self.axes = _grid_axes(search.trials)
+        self.grid_axes = _grid_axes(search.trials)
 
     @property
     def rank(self) -> int:
@@ -64,7 +64,7 @@ class Explorer(Experiment):
         return [*self._heat_maps(trial), self._ranking(), self._loss(trial), self._score(trial)]
 
     def _heat_maps(self, trial: Trial) -> list[Drawing]:
-        maps = trials.heat_maps(self.search, *self.axes) if self.axes else []
+        maps = trials.heat_maps(self.search, *self.grid_axes) if self.grid_axes else []
         for page, cells in maps:
             whole = 0, 0, page.width, page.height
             page.pads.append(Pad(whole, partial(self.pick_cell, cells), "Choose a trial"))
@@ -84,7 +84,7 @@ class Explorer(Experiment):
         return page
 
     def _chart(self, title: str, y: Scale) -> Chart:
-        """The scales hold every sound trial, so that picking another moves only the curves."""
+        """The scales hold every trial, so that picking another moves only the curves."""
         steps = counting("step", max(trial.steps for trial in self.trials))
         steps = dataclasses.replace(steps, ticks=steps.ticks[::2])
         chart = Chart(Drawing(265, HEIGHT), CURVES, steps, y)
@@ -92,11 +92,12 @@ class Explorer(Experiment):
         key(chart.page, 58, HEIGHT - 12, "the winner", MUTED, dash=DOTTED)
         return chart
 
-    def _sound(self) -> list[History]:
+    def _histories(self) -> list[History]:
+        """Of the trials that did not diverge."""
         return [trial.history for trial in self.trials if not trial.diverged]
 
     def _loss(self, trial: Trial) -> Drawing:
-        highest = 1.2 * float(np.median([history.loss[0] for history in self._sound()]))
+        highest = 1.2 * float(np.median([history.loss[0] for history in self._histories()]))
         chart = self._chart("Loss", linear("loss", 0, highest or 1))
         for shown, colour, dash in (self.best, MUTED, DOTTED), (trial, BLUE, ()):
             steps, means = loss_curve(shown.history)
@@ -107,7 +108,7 @@ class Explorer(Experiment):
 
     def _score(self, trial: Trial) -> Drawing:
         best, this = self.best.history, trial.history
-        top = min(max(max(h.train_accuracy + h.val_accuracy) for h in self._sound()) + 0.05, 1)
+        top = min(max(max(h.train_accuracy + h.val_accuracy) for h in self._histories()) + 0.05, 1)
         bottom = min(self.scores[0] - 0.1, 0) if top < 0.1 else 0  # R² can be negative
         form = percent if best.metric == "accuracy" else number
         chart = self._chart(best.metric.capitalize(), linear(best.metric, bottom, top, form))

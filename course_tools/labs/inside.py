@@ -13,11 +13,10 @@ from course_tools.labs.arithmetic import minus, times
 from course_tools.labs.experiment import Control, Experiment
 from course_tools.labs.inside_drawings import PICTURE, UNITS, Stage, draw_net, draw_unit, unit_at
 from course_tools.labs.passes import Passes
-from course_tools.labs.sketch import Sketch, as_image, check_reads_digits
+from course_tools.labs.sketch import DIGITS, Sketch, as_image, check_reads_digits
 from course_tools.plots.drawing import Drawing, Pad, number, paragraph
 from course_tools.plots.style import MUTED
 
-DIGITS = list("0123456789")
 MOST_PICTURES = 2000
 
 
@@ -116,7 +115,7 @@ class Inside(Experiment):
         return self.note + "\n".join(self._lines())
 
     def _lines(self) -> list[str]:
-        n, j, c = self.passes(), self.settings["unit"], self.settings["label"]
+        passes, j, c = self.passes(), self.settings["unit"], self.settings["label"]
         head = f"Back {self.stage} of {Stage.DW1}."
         match self.stage:
             case Stage.FORWARD:
@@ -124,39 +123,40 @@ class Inside(Experiment):
                 truth = "" if self.picked is None else f"This is a {self.labels[self.picked]}. "
                 advice = "Click a hidden unit to see its sum and its votes."
                 if self.backward:
-                    advice = f"For a true {c}, the loss is {number(n.loss)}. Press Step back."
-                reading = truth + probabilities.in_words(DIGITS, n.p)
+                    advice = f"For a true {c}, the loss is {number(passes.loss)}. Press Step back."
+                reading = truth + probabilities.in_words(DIGITS, passes.p)
                 return ["The picture is blank. Draw a digit on it." if blank else reading, advice]
             case Stage.DSCORES:
                 return [
                     f"{head} dscores = p − one-hot. For the true digit, {c}: "
-                    f"{minus(float(n.p[c]), 1)}.",
+                    f"{minus(passes.p[c], 1)}.",
                     "A negative gradient means that raising that score would lower the loss.",
                 ]
             case Stage.DW2:
                 return [
                     f"{head} Each weight's gradient is its input × its output's gradient: "
                     "dW2 = h × dscores.",
-                    f"From unit {j} to digit {c}: {times(float(n.h[j]), float(n.dscores[c]))}.",
+                    f"From unit {j} to digit {c}: {times(passes.h[j], passes.dscores[c])}.",
                 ]
             case Stage.DH:
                 return [
                     f"{head} The gradient goes back along the same weights, and each unit adds up "
                     "what reaches it.",
-                    f"Unit {j}'s ten products W2 × dscores add up to dh ≈ {number(n.dh[j])}.",
+                    f"Unit {j}'s ten products W2 × dscores add up to dh ≈ {number(passes.dh[j])}.",
                 ]
             case Stage.DZ:
-                blocked = f"{np.sum(n.slope == 0)} of the {len(n.z)} units are off, and block it."
+                off = np.sum(passes.slope == 0)
+                blocked = f"{off} of the {len(passes.z)} units are off, and block it."
                 return [
                     f"{head} dz = dh × the slope of the activation function. "
-                    + (blocked if n.activation == "relu" else "A sigmoid's is at most 0.25."),
-                    f"For unit {j}: {times(float(n.dh[j]), float(n.slope[j]))}.",
+                    + (blocked if passes.activation == "relu" else "A sigmoid's is at most 0.25."),
+                    f"For unit {j}: {times(passes.dh[j], passes.slope[j])}.",
                 ]
         effect = "A step downhill subtracts a little of that picture from its weights."
         return [
             f"{head} dW1 = x × dz, so each unit's gradient is the input picture, scaled.",
-            f"Unit {j} has dz ≈ {number(n.dz[j])}. "
-            + (effect if n.dz[j] else "It learns nothing from this picture."),
+            f"Unit {j} has dz ≈ {number(passes.dz[j])}. "
+            + (effect if passes.dz[j] else "It learns nothing from this picture."),
         ]
 
     def still(self) -> list[Drawing]:

@@ -43,8 +43,8 @@ def _levels(count: int) -> Array:
     return TOP + SPAN * (np.arange(count) + 0.5) / count
 
 
-def draw_net(n: Passes, chosen: int, stage: Stage) -> Drawing:
-    page, units = Drawing(450, HEIGHT), visible_units(chosen, len(n.h))
+def draw_net(passes: Passes, chosen: int, stage: Stage) -> Drawing:
+    page, units = Drawing(450, HEIGHT), visible_units(chosen, len(passes.h))
     page.heading(2, 140, "Input x")
     page.text(2, 156, "784 pixels", MUTED, 11)
     page.text(2, 323, "Draw on it, if you like", MUTED, 11)
@@ -52,14 +52,14 @@ def draw_net(n: Passes, chosen: int, stage: Stage) -> Drawing:
         fan = [(148, PICTURE[1] + 20), (TILES - 12, y), (148, PICTURE[1] + PICTURE[3] - 20)]
         page.area(fan, MUTED, 0.3 if unit == chosen else 0.035)
 
-    wires, meaning = n.votes, "votes, h × W2"
+    wires, meaning = passes.votes, "votes, h × W2"
     if stage == Stage.DW2:
-        wires, meaning = n.dW2, "dW2"
+        wires, meaning = passes.dW2, "dW2"
     elif stage >= Stage.DH:
-        wires, meaning = n.blame, "W2 × dscores"
+        wires, meaning = passes.dh_terms, "W2 × dscores"
     _wires(page, wires, units, chosen)
-    _hidden_units(page, n, units, chosen, stage)
-    _outputs(page, n, stage)
+    _hidden_units(page, passes, units, chosen, stage)
+    _outputs(page, passes, stage)
     for x, colour, words in (2, POSITIVE, "positive"), (80, NEGATIVE, "negative"):
         page.dots([x + 6, HEIGHT - 14], colour, 6, ring=0)
         page.text(x + 16, HEIGHT - 14, words, MUTED)
@@ -82,10 +82,12 @@ def _wires(page: Drawing, values: Array, units: range, chosen: int) -> None:
         page.shapes.append(Outline(lines, colour, 0.6 + 0.5 * abs(size), opacity=opacity))
 
 
-def _hidden_units(page: Drawing, n: Passes, units: range, chosen: int, stage: Stage) -> None:
-    H, values, name = len(n.h), n.h, "Hidden h"
+def _hidden_units(page: Drawing, passes: Passes, units: range, chosen: int, stage: Stage) -> None:
+    H, values, name = len(passes.h), passes.h, "Hidden h"
     if stage >= Stage.DH:
-        values, name = (n.dh, "Gradient dh") if stage == Stage.DH else (n.dz, "Gradient dz")
+        values, name = (
+            (passes.dh, "Gradient dh") if stage == Stage.DH else (passes.dz, "Gradient dz")
+        )
     which = f"{H} unit{'s' * (H > 1)}" if H <= MOST_UNITS else f"{units[0]}–{units[-1]} of {H:,}"
     pictures = "dW1" if stage == Stage.DW1 else "W1"
     page.heading(TILES - 30, 12, name, RED if stage >= Stage.DH else INK)
@@ -93,26 +95,28 @@ def _hidden_units(page: Drawing, n: Passes, units: range, chosen: int, stage: St
     radius = min(SPAN / len(units) / 2 - 1, 11)
     largest = np.abs(values).max() or 1
     for unit, y in zip(units, _levels(len(units)), strict=True):
-        weights = (n.dW1 if stage == Stage.DW1 else n.W1)[:, unit]
+        weights = (passes.dW1 if stage == Stage.DW1 else passes.W1)[:, unit]
         if len(weights) == 28 * 28:
             box = TILES - radius, y - radius, 2 * radius, 2 * radius
             page.image(weights.reshape(28, 28), box, smooth=True)
         page.line([(TILES + radius, y), (HIDDEN, y)], MUTED, opacity=0.5)
         _circle(page, HIDDEN, y, radius, values[unit] / largest, unit == chosen)
-        blocked = stage >= Stage.DZ and n.slope[unit] == 0
+        blocked = stage >= Stage.DZ and passes.slope[unit] == 0
         words, colour = ("✕", RED) if blocked else (str(unit), INK if values[unit] else MUTED)
         page.text(HIDDEN, y, words, colour, 11 if unit < 100 else 8, "middle", unit == chosen)
 
 
-def _outputs(page: Drawing, n: Passes, stage: Stage) -> None:
+def _outputs(page: Drawing, passes: Passes, stage: Stage) -> None:
     backward, left = stage >= Stage.DSCORES, OUTPUTS + 20
     page.heading(
         OUTPUTS - 14, 12, "dscores" if backward else "Probability p", RED if backward else INK
     )
-    page.text(OUTPUTS - 14, 29, f"for a true {n.label}" if backward else "10 digits", MUTED, 11)
-    values = n.dscores if backward else n.p
+    page.text(
+        OUTPUTS - 14, 29, f"for a true {passes.label}" if backward else "10 digits", MUTED, 11
+    )
+    values = passes.dscores if backward else passes.p
     for digit, (value, y) in enumerate(zip(values, _levels(10), strict=True)):
-        marked = bool(digit == (n.label if backward else n.p.argmax()))
+        marked = bool(digit == (passes.label if backward else passes.p.argmax()))
         _circle(page, OUTPUTS, y, 14, value, marked)
         page.text(OUTPUTS, y, str(digit), INK, 14, "middle", marked)
         page.box(left, y + 3, 64, 7, GRID)
@@ -129,46 +133,48 @@ def _circle(page: Drawing, x: float, y: float, radius: float, level: float, mark
     page.box(*box, None, INK if marked else MUTED, radius, 2.5 if marked else 0.8)
 
 
-def draw_unit(n: Passes, j: int, stage: Stage) -> Drawing:
+def draw_unit(passes: Passes, j: int, stage: Stage) -> Drawing:
     page = Drawing(370, HEIGHT)
     page.box(8, 1, 360, HEIGHT - 4, None, GRID, radius=10, thickness=1.5)
     if stage < Stage.DZ:
-        _weighted_sum(page, n, j)
+        _weighted_sum(page, passes, j)
     else:
-        _gradient_of_the_sum(page, n, j, stage)
-    rows = {"W2": n.W2[j], "vote": n.votes[j]}
-    title = f"Its votes: h × W2, with h ≈ {number(n.h[j])}"
+        _gradient_of_the_sum(page, passes, j, stage)
+    rows = {"W2": passes.W2[j], "vote": passes.votes[j]}
+    title = f"Its votes: h × W2, with h ≈ {number(passes.h[j])}"
     if stage == Stage.DSCORES:
-        rows = {"p": n.p, "one-hot": np.eye(10)[n.label], "dscores": n.dscores}
+        rows = {"p": passes.p, "one-hot": np.eye(10)[passes.label], "dscores": passes.dscores}
         title = "dscores = p − one-hot"
     elif stage == Stage.DW2:
-        rows = {"dscores": n.dscores, "dW2": n.dW2[j]}
-        title = f"Its row of dW2: h × dscores, with h ≈ {number(n.h[j])}"
+        rows = {"dscores": passes.dscores, "dW2": passes.dW2[j]}
+        title = f"Its row of dW2: h × dscores, with h ≈ {number(passes.h[j])}"
     elif stage >= Stage.DH:
-        rows = {"W2": n.W2[j], "dscores": n.dscores, "product": n.blame[j]}
-        title = f"The products add up to dh ≈ {number(n.dh[j])}"
+        rows = {"W2": passes.W2[j], "dscores": passes.dscores, "product": passes.dh_terms[j]}
+        title = f"The products add up to dh ≈ {number(passes.dh[j])}"
     page.heading(20, 250, title, RED if stage else INK)
     _table(page, rows)
     return page
 
 
-def _weighted_sum(page: Drawing, n: Passes, j: int) -> None:
-    w, z = n.W1[:, j], float(n.z[j])
+def _weighted_sum(page: Drawing, passes: Passes, j: int) -> None:
+    w, z = passes.W1[:, j], float(passes.z[j])
     page.heading(20, 20, f"Unit {j}: its weighted sum")
-    _product(page, {"input x": n.x, "its weights": w, "products": n.x * w})
-    bias = float(n.b1[j])
+    _product(page, {"input x": passes.x, "its weights": w, "products": passes.x * w})
+    bias = float(passes.b1[j])
     page.text(20, 176, f"Add up the {len(w):,} products, and then the bias:", MUTED)
     page.text(20, 196, f"z:  {plus(z - bias, bias)}", INK, 14)
-    output = equation(n.activation, [z], [float(n.slope[j])], float(n.h[j]))
-    page.text(20, 217, f"h:  {output}" + ", so it is off" * bool(n.h[j] == 0), INK, 14)
+    output = equation(passes.activation, [z], [float(passes.slope[j])], float(passes.h[j]))
+    page.text(20, 217, f"h:  {output}" + ", so it is off" * bool(passes.h[j] == 0), INK, 14)
 
 
-def _gradient_of_the_sum(page: Drawing, n: Passes, j: int, stage: Stage) -> None:
-    page.heading(20, 20, f"Unit {j}: back through its {n.activation}", RED)
-    result = n.dW1[:, j] if stage == Stage.DW1 else None
-    _product(page, {"input x": n.x, "dz": n.dz[j], "its dW1": result})
-    page.text(20, 176, f"At z ≈ {number(n.z[j])} the slope is {number(n.slope[j])}.", MUTED)
-    page.text(20, 196, f"dz:  {times(float(n.dh[j]), float(n.slope[j]))}", INK, 14)
+def _gradient_of_the_sum(page: Drawing, passes: Passes, j: int, stage: Stage) -> None:
+    page.heading(20, 20, f"Unit {j}: back through its {passes.activation}", RED)
+    result = passes.dW1[:, j] if stage == Stage.DW1 else None
+    _product(page, {"input x": passes.x, "dz": passes.dz[j], "its dW1": result})
+    page.text(
+        20, 176, f"At z ≈ {number(passes.z[j])} the slope is {number(passes.slope[j])}.", MUTED
+    )
+    page.text(20, 196, f"dz:  {times(passes.dh[j], passes.slope[j])}", INK, 14)
 
 
 def _product(page: Drawing, parts: dict[str, Array | None]) -> None:

@@ -35,6 +35,6 @@ class Passes:
         return self.h[:, None] * self.W2
 
     @property
-    def blame(self) -> Array:
+    def dh_terms(self) -> Array:
         """What each score's gradient adds to each hidden unit's: (H, C)."""
         return self.W2 * self.dscores

@@ -12,6 +12,7 @@ from course_tools.labs import probabilities
 from course_tools.labs.experiment import Control, Experiment
 from course_tools.plots.drawing import Box, Drawing
 from course_tools.plots.style import GRID, MUTED
+from course_tools.plots.tiles import fitted_shape
 
 PIECE = 2_000_000  # bytes in one message, well under Jupyter's limit of 10 MiB
 MOST_BYTES = 200_000_000
@@ -101,6 +102,5 @@ def _preview(file: bytes) -> Array:
 
 def _fit(image: Array, box: Box) -> Box:
     """The largest part of a square box that has the image's shape."""
-    height, width = image.shape[:2]
-    zoom = box[2] / max(height, width)
-    return box[0], box[1], zoom * width, zoom * height
+    height, width = fitted_shape(image, box[2])
+    return box[0], box[1], width, height

@@ -41,9 +41,9 @@ class LearningRate(Training):
             raise TypeError(f'This lab needs a data set, as from load("mnist"), not {type(data)}.')
         check_range("The learning rate", lr)
         self.layers, self.update, self.seed = layers, update, seed
-        self.shape, self.classes = data.train.X.shape[1:], len(data.classes)
-        self.images, self.centering = data.train, Centering.fit(data.train.X, scale=1 / 255)
-        self.scored = self._spread(*data.val)
+        self.shape, self.n_classes = data.train.X.shape[1:], len(data.classes)
+        self.train_split, self.centering = data.train, Centering.fit(data.train.X, scale=1 / 255)
+        self.val_sample = self._spread(*data.val)
         self.controls = [
             *BUTTONS,
             Control("slider", "lr", "Learning rate", sorted({*log_scale(1e-4, 100), lr})),
@@ -61,13 +61,13 @@ class LearningRate(Training):
         s, D = self.settings, len(self.centering.mean)
         # Small first weights, so that what is learned soon stands out from them.
         net = TwoLayerNet(
-            D, s["width"], self.classes, s["activation"], 0.01, self.seed, layers=self.layers
+            D, s["width"], self.n_classes, s["activation"], 0.01, self.seed, layers=self.layers
         )
         optimizer = SGD(s["lr"], self.update)
         return Trainer(
             net,
-            self.images,
-            self.scored,
+            self.train_split,
+            self.val_sample,
             optimizer,
             s["batch_size"],
             s["reg"],

@@ -9,7 +9,13 @@ from course_lib.nn import Array
 from course_tools.plots.smoothing import running_mean
 
 # The settings that shape a run, and their short names on a chart.
-NAMES = {"lr": "rate", "batch_size": "batch", "reg": "reg", "width": "width", "activation": ""}
+SHORT_NAMES = {
+    "lr": "rate",
+    "batch_size": "batch",
+    "reg": "reg",
+    "width": "width",
+    "activation": "",
+}
 
 
 class Thinned:

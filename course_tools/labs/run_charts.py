@@ -7,7 +7,7 @@ import numpy as np
 
 from course_lib.nn import Array
 from course_lib.tuning import brief
-from course_tools.labs.record import NAMES, Record
+from course_tools.labs.record import SHORT_NAMES, Record
 from course_tools.plots.axes import (
     DASHED,
     DOTTED,
@@ -91,11 +91,11 @@ def draw_key(
             result = f"best {run.best:.1%}, ✗ diverged at step {run.steps + 1:,}"
         key(page, x, y + 20, f"run {run.number}: {result}", MUTED, dash=_dash(run))
         parts = []
-        for name in [name for name in NAMES if name in defaults]:
+        for name in [name for name in SHORT_NAMES if name in defaults]:
             first, last = run.began[name], run.ended[name]
             if name == "lr" or {first, last} != {defaults[name]}:
                 change = "" if first == last else f"→{brief(last)}"
-                parts.append(f"{NAMES[name]} {brief(first)}{change}".strip())
+                parts.append(f"{SHORT_NAMES[name]} {brief(first)}{change}".strip())
         words = ", ".join(parts)
         page.text(x + 28, y + 35, words, MUTED, min(11, 1.7 * (page.width - x - 28) / len(words)))
         y += 32
@@ -108,11 +108,9 @@ def _dash(run: Record) -> tuple[float, ...]:
 def _name_curve(chart: Chart, run: Record, taken: list[tuple[float, float]]) -> None:
     """Write at the end of a run's loss curve, clear of the labels at the places `taken`."""
     steps, losses = run.loss_curve()
-    end = min(steps[-1], chart.x.high)
-    level = chart.y.high if run.diverged and end == steps[-1] else np.interp(end, steps, losses)
-    x, y = chart.at(end, np.clip(level, chart.y.low, chart.y.high))[0]
+    x, y = chart.at(steps[-1], np.clip(losses[-1], chart.y.low, chart.y.high))[0]
     x, y = min(x + 5, chart.right - 34), y + (7 if run.diverged else -9)
     while any(abs(x - u) < 50 and abs(y - v) < 12 for u, v in taken):
         y += 4 if run.diverged else -4
     taken.append((x, y))
-    chart.page.text(x, y, "✗ " * run.diverged + f"run {run.number}", MUTED, 11)
+    chart.page.text(x, y, ("✗ " if run.diverged else "") + f"run {run.number}", MUTED, 11)

@@ -10,6 +10,7 @@ from course_tools.plots.drawing import Box, Drawing, Outline
 from course_tools.plots.style import GRID, INK, MUTED
 
 SIDE, FIT, PEN = 28, 20, 2.6  # an MNIST image, the box its digit fills, and a usual stroke's width
+DIGITS = list("0123456789")
 
 
 def as_image(strokes: list[Array], tidy: bool = True) -> Array:

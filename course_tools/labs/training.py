@@ -4,7 +4,7 @@ import math
 import sys
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from course_lib.trainer import Trainer
 from course_lib.tuning import brief
 from course_tools.labs.experiment import Control, Experiment
 from course_tools.labs.passes import activation_slope
-from course_tools.labs.record import NAMES, Record
+from course_tools.labs.record import SHORT_NAMES, Record
 from course_tools.labs.run_charts import EARLIER_DASHES
 
 BUTTONS = [Control("button", name, name.title()) for name in ("play", "step", "reset")]
@@ -26,6 +26,15 @@ STEPS_A_FRAME = {"fast": 30, "slow": 2}
 # so a frame must be longer to hold more than one step.
 IN_BROWSER = sys.platform == "emscripten"
 SECONDS_A_FRAME = 0.04 if IN_BROWSER else 0.016
+
+
+def within_a_frame(most: int) -> Iterator[int]:
+    """Like range(most), but it stops early once a frame's time is up."""
+    end = time.perf_counter() + SECONDS_A_FRAME
+    for step in range(most):
+        yield step
+        if time.perf_counter() >= end:
+            return
 
 
 class Training(Experiment):
@@ -64,11 +73,11 @@ class Training(Experiment):
 
     def reset(self) -> None:
         """Start again from the same first weights, keeping the last run as a faint curve."""
-        last, self.settings["lr"] = self.record, self.next_rate()
-        took_place = bool(last.steps or last.diverged)
-        if took_place:
-            self.earlier.append(last)
-        self._start(Record(last.number + took_place))
+        self.settings["lr"], number = self.next_rate(), self.record.number
+        if self.record.steps or self.record.diverged:
+            self.earlier.append(self.record)
+            number += 1
+        self._start(Record(number))
 
     def next_rate(self) -> float:
         """A new run keeps the slider's rate, unless that is as high as the one that did harm."""
@@ -82,22 +91,21 @@ class Training(Experiment):
             playing = self.playing
             self.reset()
             self.playing = playing
-        elif name in NAMES and not self.record.diverged:
+        elif name in SHORT_NAMES and not self.record.diverged:
             setattr(self.trainer.optimizer if name == "lr" else self.trainer, name, value)
             if self.record.steps:
-                self.record.marks.append((self.record.steps, f"{NAMES[name]} {brief(value)}"))
+                self.record.marks.append((self.record.steps, f"{SHORT_NAMES[name]} {brief(value)}"))
 
     def advance(self) -> None:
-        end = time.perf_counter() + SECONDS_A_FRAME
-        steps = range(STEPS_A_FRAME[self.settings["speed"]])
-        self.train(i for i in steps if i == 0 or time.perf_counter() < end)
+        self.train(within_a_frame(STEPS_A_FRAME[self.settings["speed"]]))
 
     def train(self, steps: Iterable[int]) -> None:
         record = self.record
         if record.diverged:
             return
         record.ended = dict(self.settings)
-        record.began = record.began if record.steps else record.ended
+        if not record.steps:
+            record.began = record.ended
         try:
             for _ in steps:
                 record.add_loss(self.trainer.step())
@@ -124,7 +132,8 @@ class Training(Experiment):
     def _count_dead_units(self) -> int:
         """Those through which next to no gradient passes, whatever the example."""
         trainer = self.trainer
-        z = trainer.net.forward(trainer.preprocess(trainer.train[0][trainer.scored_rows[:300]]))[1]
+        X = trainer.preprocess(trainer.train[0][trainer.scored_rows[:300]])
+        _, z, _, _ = trainer.net.forward(X)
         return int(np.sum(activation_slope(trainer.net, z).mean(axis=0) < 0.002))
 
     @property

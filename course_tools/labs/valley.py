@@ -108,12 +108,14 @@ class Valley(Experiment):
                 "where the slope is steeper still. Lower the rate."
             )
         near = np.flatnonzero(heights < 0.1)
-        arrival = f"first comes within 0.1 of its lowest at step {near[0]}" if len(near) else ""
+        arrival = "never comes within 0.1 of its lowest"
+        if len(near):
+            arrival = f"first comes within 0.1 of its lowest at step {near[0]}"
         late = heights[-50:].mean()
+        excess = f"{late:.2g}" if late > 1e-4 else "less than 0.0001"
         return (
-            f"The loss {arrival or 'never comes within 0.1 of its lowest'}.\n"
-            f"Over the last 50 steps it is {f'{late:.2g}' if late > 1e-4 else 'less than 0.0001'} "
-            "above its lowest, on average."
+            f"The loss {arrival}.\n"
+            f"Over the last 50 steps it is {excess} above its lowest, on average."
         )
 
     def still(self) -> list[Drawing]:

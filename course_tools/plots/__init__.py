@@ -11,11 +11,11 @@ from course_tools.plots import style as style
 
 HOMES = {
     "canvas": ["figure"],
-    "charts": ["bars", "histograms", "lines"],
+    "charts": ["bars", "confusions", "histograms", "lines"],
     "graphs": ["graph"],
     "pictures": ["class_samples", "images", "pixel_values", "weights"],
     "search": ["search_grid", "search_race", "search_ranking", "search_scatter"],
-    "training": ["compare", "confusions", "curves"],
+    "training": ["compare", "curves"],
 }
 
 __all__ = ["style"] + [name for names in HOMES.values() for name in names]

@@ -52,7 +52,7 @@ def logarithmic(label: str, low: float, high: float) -> Scale:
 
 
 def percent(value: float) -> str:
-    return f"{round(100 * value, 1):g}%"
+    return f"{round(100 * value, 6):g}%"
 
 
 class Chart:
@@ -69,7 +69,7 @@ class Chart:
         page.line([(left, top), (left, self.bottom), (self.right, self.bottom)], MUTED)
         for tick, v in zip(y.ticks, up, strict=True):
             page.text(left - 6, v, y.form(tick), MUTED, 11, "end")
-        page.text(left - 46, top + height / 2, y.label, MUTED, 12, "middle", upright=True)
+        page.text(left - 46, top + height / 2, y.label, MUTED, 12, "middle", vertical=True)
         if x.label:
             for tick, u in zip(x.ticks, across, strict=True):
                 page.text(u, self.bottom + 12, x.form(tick), MUTED, 11, "middle")

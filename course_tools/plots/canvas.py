@@ -12,10 +12,11 @@ from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
 from course_tools.plots import style
+from course_tools.plots.axes import percent
 
 DPI, WIDTH = 100, 8.0  # 800 pixels, the width of a notebook's column
 
@@ -79,7 +80,7 @@ class StyledAxes(Axes):
     set_title = styled(Axes.set_title)
 
 
-class Picture(Figure):
+class NotebookFigure(Figure):
     """A matplotlib Figure that a notebook displays when it is the last expression of a cell."""
 
     description = ""  # for a figure whose words are not in titles and axis labels
@@ -110,10 +111,10 @@ class Picture(Figure):
 @styled
 def figure(
     cols: int = 1, rows: int = 1, size: tuple[float, float] | None = None
-) -> tuple[Picture, Any]:
+) -> tuple[NotebookFigure, Any]:
     """An empty figure and its axes (an array, if there are several). `size` is in inches."""
     size = size or (6.4 if cols == 1 else WIDTH, 3.4 if rows == 1 else 2.7 * rows)
-    fig = Picture(figsize=size, dpi=DPI, layout="constrained")
+    fig = NotebookFigure(figsize=size, dpi=DPI, layout="constrained")
     return fig, fig.subplots(rows, cols, subplot_kw={"axes_class": StyledAxes})
 
 
@@ -134,7 +135,7 @@ def series(i: int) -> dict[str, Any]:
 
 def as_percent(axis: Axis) -> None:
     axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(100 * value, 6):g}%"))
+    axis.set_major_formatter(lambda value, _: percent(value))
 
 
 def as_score(axis: Axis, metric: str) -> None:

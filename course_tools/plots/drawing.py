@@ -68,11 +68,11 @@ class Text:
     size: float
     anchor: str
     bold: bool
-    upright: bool
+    vertical: bool
 
     def svg(self) -> str:
         return (
-            f'<text transform="translate({self.x:.1f} {self.y:.1f}) rotate({-90 * self.upright})" '
+            f'<text transform="translate({self.x:.1f} {self.y:.1f}) rotate({-90 * self.vertical})" '
             f'style="fill:{css(self.colour)}" font-size="{self.size:.1f}" dy="0.35em" '
             f'text-anchor="{self.anchor}" font-weight="{600 if self.bold else 400}">'
             f"{escape(self.words)}</text>"
@@ -160,9 +160,9 @@ class Drawing:
         size: float = 12,
         anchor: str = "start",
         bold: bool = False,
-        upright: bool = False,
+        vertical: bool = False,
     ) -> None:
-        self.shapes.append(Text(x, y, words, colour, size, anchor, bold, upright))
+        self.shapes.append(Text(x, y, words, colour, size, anchor, bold, vertical))
 
 
 def paragraph(lines: Sequence[str], colour: str = style.INK, size: float = 12) -> Drawing:

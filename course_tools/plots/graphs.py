@@ -11,17 +11,18 @@ from course_tools.plots.drawing import Drawing, number
 from course_tools.plots.style import BLUE, INK, MUTED, PAPER
 
 if TYPE_CHECKING:
-    from course_tools.plots.canvas import Picture
+    from course_tools.plots.canvas import NotebookFigure
 
 MAX_NODES, MAX_COLUMNS = 80, 16
 CARD_WIDTH, CARD_HEIGHT, COLUMN, ROW = 78, 64, 104, 82
-GREEN, RED = "#00794f", "#c62828"  # deeper than the charts' own, to be read as small figures
+# A green and a red that are deeper than the charts' own, so that small figures can be read.
+VALUE_COLOUR, GRADIENT_COLOUR = "#00794f", "#c62828"
 
 # A node in a column: its own card, or its wire passing through on the way to a later column.
 Stop = tuple[Value, int]
 
 
-def graph(value: Value, gradients: bool = True) -> "Picture":
+def graph(value: Value, gradients: bool = True) -> "NotebookFigure":
     """Draw everything that `value` was made from: values in green, and gradients in red."""
     from course_tools.plots.painting import paint  # the graph lab does without matplotlib
 
@@ -57,16 +58,16 @@ def layout(order: list[Value]) -> tuple[dict[Value, int], dict[Stop, float]]:
 
     rows: dict[Stop, float] = {(order[-1], 0): 0.0}
     for c in range(1, max(column.values()) + 1):
-        wishes: dict[Value, list[float]] = {}  # to be level with whatever it feeds
+        targets: dict[Value, list[float]] = {}  # the rows that are level with whatever it feeds
         for node, row in [(node, row) for (node, at), row in rows.items() if at == c - 1]:
             sources = node.inputs if column[node] == c - 1 else (node,)
             for i, source in enumerate(sources):
-                wishes.setdefault(source, []).append(row + i - (len(sources) - 1) / 2)
-        nodes = sorted(wishes, key=lambda node: float(np.mean(wishes[node])))
-        wished = np.array([np.mean(wishes[node]) for node in nodes])
-        # Push neighbours a whole row apart, then move the column back to where it wished to be.
-        apart = np.maximum.accumulate(wished - range(len(nodes))) + range(len(nodes))
-        apart -= (apart - wished).mean()
+                targets.setdefault(source, []).append(row + i - (len(sources) - 1) / 2)
+        nodes = sorted(targets, key=lambda node: float(np.mean(targets[node])))
+        ideal = np.array([np.mean(targets[node]) for node in nodes])
+        # Push neighbours a whole row apart, then move the column back to centre on its targets.
+        apart = np.maximum.accumulate(ideal - range(len(nodes))) + range(len(nodes))
+        apart -= (apart - ideal).mean()
         rows.update({(node, c): float(row) for node, row in zip(nodes, apart, strict=True)})
     top = min(rows.values())
     return column, {stop: row - top for stop, row in rows.items()}
@@ -111,9 +112,9 @@ def draw_graph(
         x, y = corner(node, column[node])
         _card(page, x, y, node, node is active)
         value = number(node.data) if node in known else "?"
-        _write(page, x, y + (41 if grads is None else 33), value, GREEN, 15)
+        _write(page, x, y + (41 if grads is None else 33), value, VALUE_COLOUR, 15)
         if grads is not None and node in grads:
-            _write(page, x, y + 52, "∂ " + number(grads[node]), RED, 15)
+            _write(page, x, y + 52, "∂ " + number(grads[node]), GRADIENT_COLOUR, 15)
     for x, y, slope in slopes:
         label = "×" + number(slope)
         page.box(x - 3.8 * len(label) - 4, y - 9, 7.6 * len(label) + 8, 18, PAPER, BLUE, 9)
@@ -121,9 +122,9 @@ def draw_graph(
     if active:
         page.focus = corner(active, column[active])[0]
 
-    page.text(4, page.height - 10, "value", GREEN, 13)
+    page.text(4, page.height - 10, "value", VALUE_COLOUR, 13)
     if grads is not None:
-        page.text(56, page.height - 10, "∂ gradient", RED, 13)
+        page.text(56, page.height - 10, "∂ gradient", GRADIENT_COLOUR, 13)
     page.text(142, page.height - 10, "(to three figures)", MUTED, 12)
     return page
 

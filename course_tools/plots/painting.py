@@ -8,14 +8,14 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox, TransformedBbox
 
-from course_tools.plots.canvas import DPI, Picture, styled
+from course_tools.plots.canvas import DPI, NotebookFigure, styled
 from course_tools.plots.drawing import ROW_WIDTH, Drawing, Outline, Pixels, Text
 
 POINT = 72 / DPI  # matplotlib's unit of size, to the pixel
 
 
 @styled
-def paint(drawings: Sequence[Drawing]) -> Picture:
+def paint(drawings: Sequence[Drawing]) -> NotebookFigure:
     """Side by side, starting a new row whenever one is full."""
     corners, x, y, width, height = [], 0.0, 0.0, 0.0, 0.0
     for drawing in drawings:
@@ -25,7 +25,7 @@ def paint(drawings: Sequence[Drawing]) -> Picture:
         x += drawing.width
         width, height = max(width, x), max(height, y + drawing.height)
 
-    fig = Picture(figsize=(width / DPI, height / DPI), dpi=DPI)
+    fig = NotebookFigure(figsize=(width / DPI, height / DPI), dpi=DPI)
     fig.description = "; ".join(filter(None, (drawing.description for drawing in drawings)))
     for drawing, (x, y) in zip(drawings, corners, strict=True):
         across, down = drawing.width / width, drawing.height / height
@@ -56,7 +56,7 @@ def _outline(ax: Axes, shape: Outline) -> None:
 def _text(ax: Axes, shape: Text) -> None:
     align = {"start": "left", "middle": "center", "end": "right"}[shape.anchor]
     options: dict[str, Any] = {"ha": align, "va": "center_baseline", "rotation_mode": "anchor"}
-    text = ax.text(shape.x, shape.y, shape.words, rotation=90 * shape.upright, **options)
+    text = ax.text(shape.x, shape.y, shape.words, rotation=90 * shape.vertical, **options)
     text.set(color=shape.colour, size=shape.size * POINT, parse_math=False, zorder=1)
     text.set_fontweight("bold" if shape.bold else "normal")
 

@@ -8,8 +8,8 @@ import numpy as np
 from course_lib.nn import Array
 from course_lib.nn.checks import check_count
 from course_tools.plots import style
-from course_tools.plots.canvas import DPI, WIDTH, Picture, figure, label, plain, styled
-from course_tools.plots.tiles import as_rgb, sheet, weight_pictures
+from course_tools.plots.canvas import DPI, WIDTH, NotebookFigure, figure, label, plain, styled
+from course_tools.plots.tiles import as_rgb, fitted_shape, sheet, weight_pictures
 
 MOST_IMAGES = 2500
 
@@ -20,7 +20,7 @@ def images(
     titles: Iterable[object] | None = None,
     cols: int = 10,
     title: str | None = None,
-) -> Picture:
+) -> NotebookFigure:
     """A sheet of images, in rows of `cols`, with `titles` above the first so many of them.
 
     uint8 images are shown as they are. Any other is scaled by its own largest entry, so that
@@ -35,7 +35,7 @@ def images(
     # One array for the whole sheet, laid out in pixels: an Axes for each image takes seconds.
     margin, gap, line = 10, 6 if cols <= 12 else 3, 15
     pitch = max(min((int(WIDTH * DPI) - 2 * margin + gap) // cols, 150), gap + 1)
-    shapes = [_fitted(tile, pitch - gap) for tile in tiles]
+    shapes = [fitted_shape(tile, pitch - gap) for tile in tiles]
     height = max(shape[0] for shape in shapes)
     captions = [_wrap(text, pitch // 7) for text in ([] if titles is None else titles)]
     if len(captions) > len(tiles):
@@ -46,11 +46,11 @@ def images(
         places += [(margin + col * pitch, top) for col in range(cols)]
         bottom = top + height + gap
     signed = any(image.dtype != np.uint8 for image in arrays)
-    least = max(10 * len(title or ""), 340 * signed)
-    right = margin + max(cols * pitch - gap, least)
-    size = _exact(right + margin), _exact(bottom - gap + margin + 20 * signed)
+    text_width = max(10 * len(title or ""), 340 if signed else 0)  # of the title, and of the key
+    right = margin + max(cols * pitch - gap, text_width)
+    size = _exact(right + margin), _exact(bottom - gap + margin + (20 if signed else 0))
 
-    fig = Picture(figsize=(size[0] / DPI, size[1] / DPI), dpi=DPI)
+    fig = NotebookFigure(figsize=(size[0] / DPI, size[1] / DPI), dpi=DPI)
     named = ", ".join(" ".join(caption) for caption in captions[:12])
     count = f"{len(arrays)} picture{'s' * (len(arrays) > 1)}"
     fig.description = "; ".join(filter(None, [title, count, named]))
@@ -69,12 +69,6 @@ def images(
     return fig
 
 
-def _fitted(tile: Array, side: int) -> tuple[int, int]:
-    """The height and width at which a tile fills a square, and keeps its proportions."""
-    zoom = side / max(tile.shape[:2])
-    return max(round(zoom * tile.shape[0]), 1), max(round(zoom * tile.shape[1]), 1)
-
-
 def _exact(pixels: int) -> int:
     """A length that survives the trip to inches and back; 464 returns as 463.99…, and blurs."""
     return pixels if pixels / DPI * DPI == pixels else _exact(pixels + 1)
@@ -87,7 +81,7 @@ def _wrap(text: object, width: int) -> list[str]:
 
 def class_samples(
     split: tuple[Array, Array], classes: Sequence[str], n: int = 7, seed: int = 0
-) -> Picture:
+) -> NotebookFigure:
     """A column for each class, holding n of its images chosen at random."""
     X, y = split
     check_count("n", n)
@@ -103,7 +97,7 @@ def weights(
     image_shape: Sequence[int] | None = None,
     n: int | None = None,
     titles: Iterable[object] | None = None,
-) -> Picture:
+) -> NotebookFigure:
     """What each of the first n units looks for, as a picture.
 
     An Affine's weights (D, H) need the `image_shape` to fold each column into. A Conv's are
@@ -118,11 +112,12 @@ def weights(
         raise ValueError("Give the shape of an image too, as in weights(W1, (28, 28, 1)).")
     else:
         units = weight_pictures(W1, image_shape)[:n]
-    return images(units, titles, cols=max(10, 5 * round(np.sqrt(1.7 * len(units)) / 5)))
+    cols = 5 * round(np.sqrt(1.7 * len(units)) / 5)  # a multiple of five that makes a wide sheet
+    return images(units, titles, cols=max(cols, 10))
 
 
 @styled
-def pixel_values(image: Array) -> Picture:
+def pixel_values(image: Array) -> NotebookFigure:
     """A small grey image, with each pixel's number written on it."""
     image = np.asarray(image)
     if image.ndim < 2 or image.shape[2:] not in ((), (1,)) or max(image.shape) > 40:

@@ -15,7 +15,7 @@ from course_tools.plots import style
 from course_tools.plots.canvas import (
     DPI,
     WIDTH,
-    Picture,
+    NotebookFigure,
     as_score,
     figure,
     plain,
@@ -27,7 +27,7 @@ from course_tools.plots.training import shared_metric
 from course_tools.plots.trials import NAMES, heat_maps, ranking, setting, shade_range
 
 
-def _panels(searches: Mapping[str, Search]) -> tuple[Picture, list[tuple[Axes, Search]]]:
+def _panels(searches: Mapping[str, Search]) -> tuple[NotebookFigure, list[tuple[Axes, Search]]]:
     """A titled panel for each search, all on the same scales."""
     fig, _ = figure(len(searches))
     for ax, name in zip(fig.axes, searches, strict=True):
@@ -41,7 +41,7 @@ def _panels(searches: Mapping[str, Search]) -> tuple[Picture, list[tuple[Axes, S
 
 def search_grid(
     search: Search, x: str = "lr", y: str = "reg", panels: str | None = "width"
-) -> Picture:
+) -> NotebookFigure:
     """The validation score for each pair of settings, in a panel for each value of a third."""
     best = search.best
     maps = heat_maps(search, x, y, panels if panels in best.settings else None)
@@ -52,7 +52,7 @@ def search_grid(
     return paint([title, *(page for page, _ in maps)])
 
 
-def search_ranking(search: Search) -> Picture:
+def search_ranking(search: Search) -> NotebookFigure:
     """Every trial that did not diverge, from best to worst, with its 95% margin of error."""
     chart = ranking(search, WIDTH * DPI, 380)
     chart.title(f"Winner: {brief(search.best.settings)}")
@@ -61,7 +61,7 @@ def search_ranking(search: Search) -> Picture:
 
 
 @styled
-def search_scatter(searches: Mapping[str, Search], x: str = "lr", y: str = "reg") -> Picture:
+def search_scatter(searches: Mapping[str, Search], x: str = "lr", y: str = "reg") -> NotebookFigure:
     """Where each search looked. Better trials are larger and darker, and the best is starred."""
     fig, panels = _panels(searches)
     everything = [trial for search in searches.values() for trial in search.trials]
@@ -94,13 +94,14 @@ def search_scatter(searches: Mapping[str, Search], x: str = "lr", y: str = "reg"
             axis.set_minor_formatter(NullFormatter())
     bar = fig.colorbar(dots, ax=fig.axes, label=f"validation {metric}", extend="min", pad=0.02)
     as_score(bar.ax.yaxis, metric)
-    keys = first.collections[1 if any(trial.diverged for trial in everything) else 2 :]
+    _, crosses, star = first.collections
+    keys = [crosses, star] if any(trial.diverged for trial in everything) else [star]
     fig.legend(handles=keys, loc="outside lower center", ncols=2, frameon=False)
     return fig
 
 
 @styled
-def search_race(searches: Mapping[str, Search]) -> Picture:
+def search_race(searches: Mapping[str, Search]) -> NotebookFigure:
     """Every trial's validation accuracy as it trained, and how many were left in each round.
 
     Steps are on a log scale, which gives each round of halving the same room.

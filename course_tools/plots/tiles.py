@@ -47,6 +47,12 @@ def weight_pictures(W: Array, image_shape: Sequence[int]) -> Array:
     return W.T.reshape(-1, *image_shape)
 
 
+def fitted_shape(tile: Array, side: float) -> tuple[int, int]:
+    """The height and width at which a tile fills a square, and keeps its proportions."""
+    zoom = side / max(tile.shape[:2])
+    return max(round(zoom * tile.shape[0]), 1), max(round(zoom * tile.shape[1]), 1)
+
+
 def sheet(
     tiles: Sequence[Array],
     places: Sequence[tuple[int, int]],

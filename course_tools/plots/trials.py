@@ -12,7 +12,7 @@ from course_tools.plots.style import BLUE, INK, MUTED, ORANGE, SKY
 
 NAMES = {"lr": "learning rate", "reg": "regularisation"}
 LEFT, TOP, ROW = 62, 26, 27  # of a heat map's cells, in pixels
-DIGIT = 7  # the width of a character in a label
+CHARACTER = 7  # the width of one, in a label
 
 HeatMap = tuple[Drawing, dict[Trial, Box]]  # a drawing, and where each trial is on it
 
@@ -24,7 +24,7 @@ def setting(trial: Trial, name: str) -> Any:
 
 
 def shade_range(trials: list[Trial]) -> tuple[float, float]:
-    """The palest and the darkest score. A few hopeless trials may not use up the whole range."""
+    """The palest and darkest scores. The worst tenth are all palest, so that the rest differ."""
     scores = [trial.val_accuracy for trial in trials if not trial.diverged] or [0.0]
     return float(np.quantile(scores, 0.1)), max(scores) + 1e-9
 
@@ -50,14 +50,14 @@ def heat_maps(search: Search, x: str, y: str, panels: str | None) -> list[HeatMa
         )
     width = float(np.clip((ROW_WIDTH // min(len(groups), 3) - LEFT - 6) / len(xs), 36, 70))
     bottom, in_percent = TOP + ROW * len(ys), best.history.metric == "accuracy"
-    longest = DIGIT * max(map(len, xs))
+    longest = CHARACTER * max(map(len, xs))
     drop = 12 if longest > width - 6 else 0  # labels that would touch take turns on two lines
     maps: list[HeatMap] = []
     for group in groups:
         page = Drawing(LEFT + width * len(xs) + 6, bottom + 46 + drop)
         what = "accuracy in %" if in_percent else best.history.metric
         page.heading(LEFT - 20, 12, f"{panels} {group}: {what}" if panels else f"Validation {what}")
-        page.text(8, (TOP + bottom) / 2, NAMES.get(y, y), MUTED, 12, "middle", upright=True)
+        page.text(8, (TOP + bottom) / 2, NAMES.get(y, y), MUTED, 12, "middle", vertical=True)
         middle = LEFT + width * len(xs) / 2
         page.text(middle, bottom + 28 + drop, NAMES.get(x, x), MUTED, 12, "middle")
         for row, words in enumerate(ys):

@@ -96,6 +96,24 @@ def png_claiming(side):
     return raw[:12] + chunk + struct.pack(">I", zlib.crc32(chunk)) + raw[33:]
 
 
+def deep_colour_png(pixels):
+    """Pillow cannot write one."""
+    header = struct.pack(">IIBBBBB", pixels.shape[1], len(pixels), 16, 2, 0, 0, 0)
+    rows = b"".join(b"\0" + row.astype(">u2").tobytes() for row in pixels)
+    chunks = [b"IHDR" + header, b"IDAT" + zlib.compress(rows), b"IEND"]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        for chunk in chunks
+    )
+
+
+def test_16_bit_colour_is_read_unless_it_would_lose_most_of_its_shades():
+    pixels = np.asarray(PHOTO, np.uint16)
+    assert np.array_equal(quarters(deep_colour_png(pixels * 257)), QUARTERS)
+    with pytest.raises(DataError, match="save it with 8 bits"):
+        quarters(deep_colour_png(pixels * 4))  # 10 bits
+
+
 BAD = {
     "two or more classes": files("{name}.{i}.png"),
     "sub-folder for each class": files("cat/{i}.png"),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from course_lib import Value, labs, plots
 from course_lib.nn.graph import topological_order
-from course_tools.plots.graphs import GREEN, RED, layout
+from course_tools.plots.graphs import GRADIENT_COLOUR, VALUE_COLOUR, layout
 
 NUMBERS = dict(w0=2, x0=-1, w1=-3, x1=-2, w2=-3)
 
@@ -37,8 +37,8 @@ def test_the_figure_has_values_in_green_and_gradients_in_red():
     f.backward()
     texts = [(text.get_text(), text.get_color()) for text in plots.graph(f).axes[0].texts]
     at = [words for words, _ in texts].index("x1")
-    assert texts[at + 1 : at + 3] == [("−2", GREEN), ("∂ −0.59", RED)]
-    assert RED not in [text.get_color() for text in plots.graph(f, False).axes[0].texts]
+    assert texts[at + 1 : at + 3] == [("−2", VALUE_COLOUR), ("∂ −0.59", GRADIENT_COLOUR)]
+    assert GRADIENT_COLOUR not in [text.get_color() for text in plots.graph(f, False).axes[0].texts]
 
 
 @given(graphs())

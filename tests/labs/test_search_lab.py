@@ -24,7 +24,7 @@ def grid():
 def test_each_cell_shows_and_picks_its_own_trial(use, grid):
     hand = use(labs.search(grid))
     assert "This is the winner" in hand.caption
-    maps = heat_maps(grid, *hand.experiment.axes)
+    maps = heat_maps(grid, *hand.experiment.grid_axes)
     cells = [(i, *cell) for i, (_, places) in enumerate(maps) for cell in places.items()]
     assert len(cells) == 12
     for i, trial, (x, y, width, height) in cells:

@@ -310,3 +310,8 @@ def test_each_image_keeps_its_own_proportions():
     pixels = sheet(plots.images([wide, tall]))[:, :, 0]
     for shade, shape in (0, [72, 144]), (99, [144, 36]):
         assert (np.ptp(np.argwhere(pixels == shade), axis=0) + 1).tolist() == shape
+
+
+def test_a_histograms_shares_count_the_values_outside_its_bins():
+    fig = plots.histograms({"x": [0.5, 1.5, 1.5, 9]}, bins=[0, 1, 2])
+    assert fig.axes[0].patches[0].get_data().values.tolist() == [0.25, 0.5]

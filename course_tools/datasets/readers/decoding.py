@@ -1,13 +1,14 @@
 """One picture file, decoded by Pillow: upright, opaque and 8 bits deep."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 from course_lib.data import DataError
 from course_lib.nn import Array
@@ -48,7 +49,7 @@ def too_large(where: object) -> DataError:
 
 
 @contextmanager
-def opened(where: object, file: Path | IO[bytes]) -> Iterator[Image.Image]:
+def opened(where: object, file: Path | IO[bytes]) -> Iterator[ImageFile.ImageFile]:
     Image.init()
     formats = [name for name in FORMATS if name in Image.OPEN]
     with reading(where):
@@ -107,23 +108,34 @@ class Decoded(NamedTuple):
 
 def decode(where: object, file: Path | IO[bytes], side: int, white: int | None = None) -> Decoded:
     """One picture, of at least `side` pixels if it has them. Its range is its own, or `white`."""
-    with opened(where, file) as image:
-        image.draft(None, (max(side, DRAFT),) * 2)
-        if image.height * image.width > MAX_PIXELS:
+    with opened(where, file) as stored:
+        stored.draft(None, (max(side, DRAFT),) * 2)
+        if stored.height * stored.width > MAX_PIXELS:
             raise too_large(where)
-        image.load()
-        turn = UPRIGHT.get(image.getexif().get(ORIENTATION, 1))
-        lossless = image.format in LOSSLESS
-        # Pillow's own conversion would clip deeper pixels at 255, and leave the picture white.
-        if deep := image.mode.startswith(("I", "F")):  # integers or floats
-            values = np.asarray(image)
+        # Only before loading does Pillow say that a file has 16 bits for each colour.
+        has_16_bits = bool(re.search(r";16[BLN]", str(stored.tile)))
+        stored.load()
+        turn = UPRIGHT.get(stored.getexif().get(ORIENTATION, 1))
+        if deep := stored.mode.startswith(("I", "F")):  # grey, as integers or floats
+            values = np.asarray(stored)  # Pillow's own conversion would clip them at 255
             white = white or pixels.white_of(where, values)
             image = Image.fromarray(pixels.stretched(values, white))
         else:
-            mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
-            image = (opaque(image) if image.has_transparency_data else image).convert(mode)
-            brightest = int(np.max(image.getextrema()))
-            white = white or (pixels.white_for(brightest) if brightest <= 16 else 255)
+            mode = "L" if stored.mode in ("1", "L", "LA") else "RGB"
+            image = (opaque(stored) if stored.has_transparency_data else stored).convert(mode)
+            white = white or white_of_bytes(where, image, has_16_bits)
             if white != 255:
                 image = Image.fromarray(pixels.stretched(np.asarray(image), white))
-        return Decoded(image if turn is None else image.transpose(turn), deep, white, lossless)
+        image = image if turn is None else image.transpose(turn)
+        return Decoded(image, deep, white, stored.format in LOSSLESS)
+
+
+def white_of_bytes(where: object, image: Image.Image, had_16_bits: bool) -> int:
+    """255, unless the picture is so dark that it must be a mask, or have few levels."""
+    brightest = int(np.max(image.getextrema()))
+    if had_16_bits and 0 < brightest < 16:  # Pillow has kept only the top 8
+        raise DataError(
+            f"{where} has 16-bit colour but uses only its darkest values, most of which would be "
+            "lost. Brighten it to the full range, and save it with 8 bits."
+        )
+    return pixels.white_for(brightest) if brightest <= 16 else 255
