@@ -84,7 +84,7 @@ def test_the_size_does_not_change_the_split(tmp_path):
     assert np.allclose(small, large, atol=1)
 
 
-def test_lesson_13s_wardrobe_has_the_sizes_that_its_text_quotes(tmp_path):
+def test_lesson_13s_wardrobe_has_the_sizes_that_its_text_quotes(tmp_path, capsys):
     X, y = load("fashion-sample").train
     for label, count in [(0, 480), (2, 120), (6, 60)]:
         for i, pixels in enumerate(X[y == label][:count]):
@@ -92,6 +92,7 @@ def test_lesson_13s_wardrobe_has_the_sizes_that_its_text_quotes(tmp_path):
             write(tmp_path, {f"{label}/{i}.bmp": picture(photo, "BMP")})
     data = load(tmp_path)
     assert np.bincount(data.val.y).tolist() == np.bincount(data.test.y).tolist() == [72, 18, 9]
+    assert not capsys.readouterr().out  # none is taken for a copy of another
 
 
 @pytest.mark.parametrize("own", ["val", "test"])
