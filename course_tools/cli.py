@@ -3,11 +3,12 @@
 import argparse
 import io
 import sys
+from functools import partial
 from pathlib import Path
 
 from course_lib.data import DataError
 from course_tools.classroom import EDITIONS, NOTEBOOK_EDITIONS, ClassroomError
-from course_tools.source import Source, SourceError, open_source
+from course_tools.source import SourceError, open_source
 
 
 def parser() -> argparse.ArgumentParser:
@@ -48,12 +49,13 @@ def parser() -> argparse.ArgumentParser:
     grade.add_argument(
         "--csv", metavar="FILE", type=path, help="default: DIR/marks.csv, for a class"
     )
-
     grade.add_argument(
         "--gradebook", metavar="FILE", type=path, help="the platform's CSV file, to fill in a copy"
     )
     grade.add_argument("--column", metavar="TITLE", help="which of Canvas's assignments this is")
-    grade.add_argument("--feedback", metavar="DIR", type=path, help="for a page for each learner")
+    grade.add_argument(
+        "--feedback", metavar="DIR", type=path, help="where to write a page for each learner"
+    )
 
     export = command("export", "write an edition of the lessons")
     export.add_argument("folder", metavar="DIR", type=path, help="where to write it")
@@ -98,18 +100,14 @@ def run(args: argparse.Namespace) -> None:
             else:
                 from course_tools.site.website import site_files
 
-                def build(edition: str, lessons: Source) -> dict[str, bytes]:
-                    return site_files(lessons, live=edition == "live")
-
+                build = partial(site_files, live=args.edition == "live")
                 print(folders.export(args.folder, args.edition, source, build))
         case "grade":
             from course_tools.classroom import folders
             from course_tools.classroom.marking.grading import grade
 
-            work, source = (
-                args.folder or folders.usual_folder(),
-                open_source(args.source, args.lessons),
-            )
+            work = args.folder or folders.usual_folder()
+            source = open_source(args.source, args.lessons)
             print(grade(work, source, args.csv, args.gradebook, args.column, args.feedback))
         case "fetch":
             from course_tools.datasets.fetching import fetch

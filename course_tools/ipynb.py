@@ -12,7 +12,13 @@ EXERCISE = re.compile(r"""^@(?:\w+\.)?exercise\(\s*["'](\w+)["']""", re.M)
 LESSON_LINK = re.compile(
     r"\[(?P<words>[^\[\]]*)\]\((?:\./)?(?P<file>[0-9P][0-9]_[^()/]*?\.ipynb)(?:#[^()]*)?\)"
 )
+LESSON_FILE = "[0-9P][0-9]_*.ipynb"  # a glob. The first two characters are the lesson's key.
 WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def primers_first(name: str) -> tuple[bool, str]:
+    """For sorting lessons, by their keys or their files' names."""
+    return not name.startswith("P"), name
 
 
 def parse_notebook(content: bytes) -> Notebook:

@@ -9,12 +9,12 @@ import importlib
 import re
 import sys
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
 
 from course_lib.exercises.definition import Exercise
-from course_tools.ipynb import Notebook, exercises_in, parse_notebook
+from course_tools.ipynb import LESSON_FILE, Notebook, exercises_in, parse_notebook, primers_first
 
 PACKAGE = Path(__file__).parent
 # A wheel carries notebooks/ and docs/ inside the package; in a checkout they stand beside it.
@@ -32,12 +32,12 @@ class Source:
     folder: Path
     chosen: tuple[str, ...] | None = None
 
-    @property
+    @cached_property
     def lessons(self) -> dict[str, Path]:
         """Each notebook by its key, in order: the primers "P1" and "P2", then "00", "01", ..."""
         found: dict[str, Path] = {}
-        paths = self.folder.glob("[0-9P][0-9]_*.ipynb")
-        for path in sorted(paths, key=lambda path: (path.name[0] != "P", path.name)):
+        paths = self.folder.glob(LESSON_FILE)
+        for path in sorted(paths, key=lambda path: primers_first(path.name)):
             if (other := found.setdefault(path.name[:2], path)) != path:
                 raise SourceError(f"{other} and {path} have the same number. Renumber one.")
         return {key: path for key, path in found.items() if key in (self.chosen or found)}
@@ -50,8 +50,7 @@ class Source:
             names = [name for key in self.lessons for name in self.exercises_set_in(key)]
             ours = COURSE.exercises if set(names) - set(found) else {}
             return {name: task for name in names if (task := found.get(name) or ours.get(name))}
-        tasks = found.values()
-        in_order = sorted(tasks, key=lambda task: (task.lesson[:1] != "P", task.lesson))
+        in_order = sorted(found.values(), key=lambda task: primers_first(task.lesson))
         return {x.name: x for x in in_order if self.chosen is None or x.lesson in self.chosen}
 
     def exercises_set_in(self, key: str) -> list[str]:
@@ -117,7 +116,10 @@ def read_checks(folder: Path, mentioning: str = "") -> dict[str, Exercise]:
 
 @cache
 def locate_checks(folder: Path, mentioning: str = "") -> dict[str, tuple[Exercise, Path]]:
-    """Each exercise in `folder`, with its file. The files may import each other, relatively."""
+    """Each exercise in `folder`, with its file. The files may import each other, relatively.
+
+    To save time, only the files whose text is `mentioning` something are run.
+    """
     package = ModuleType("checks_" + hashlib.sha256(bytes(folder)).hexdigest()[:8])
     package.__path__ = [str(folder)]
     sys.modules[package.__name__] = package

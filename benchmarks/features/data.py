@@ -102,10 +102,10 @@ def preprocessing(folder: Path) -> Iterator[Row]:
         return lambda: kind.fit(X, *settings)(X)
 
     for what, n, kind, settings in [
-        ("centre {} digits", 20_000, Centering, ()),
-        ("scale the channels of {} digits", 20_000, ChannelScaling, ()),
-        ("project {} digits on 256 directions", 20_000, Projection, (256,)),
-        ("64 patch features of {} digits", 3000, PatchFeatures, (64,)),
+        ("centre {} digits", 5000, Centering, ()),
+        ("scale the channels of {} digits", 5000, ChannelScaling, ()),
+        ("project {} digits on 256 directions", 5000, Projection, (256,)),
+        ("64 patch features of {} digits", 1000, PatchFeatures, (64,)),
     ]:
         yield scaled(what, n, partial(fit_and_apply, kind, settings))
     rng = np.random.default_rng(0)

@@ -59,7 +59,6 @@ def plotting(folder: Path) -> Iterator[Row]:
         ("curves", 3000, "steps", lambda n: (history(n),)),
         ("compare", 3000, "steps", lambda n: ({name: history(n) for name in names(4)},)),
         ("confusions", 10, "classes", lambda n: (rng.integers(99, size=(n, n)), names(n))),
-        ("graph", 5, "nodes", lambda n: (chain(n),)),
         ("search_grid", 60, "trials", lambda n: (search(n),)),
         ("search_ranking", 60, "trials", lambda n: (search(n),)),
         ("search_scatter", 60, "trials", lambda n: ({"grid": search(n)},)),
@@ -76,6 +75,7 @@ def plotting(folder: Path) -> Iterator[Row]:
     )
     for name, n, unit, arguments in cases:
         yield scaled(f"plots.{name}, {{}} {unit}", n, partial(drawing, name, arguments))
+    yield Row("plots.graph, 15 nodes", typical(lambda: plots.graph(chain(15))._repr_png_()))
 
 
 def opening_labs(folder: Path) -> Iterator[Row]:
@@ -97,10 +97,8 @@ def opening_labs(folder: Path) -> Iterator[Row]:
     yield Row(
         "the first lab, with its imports", in_new_python(first, "from course_lib import labs")
     )
-    yield scaled(
-        "labs.learning_rate, {} digits", 20_000, lambda n: showing("learning_rate", data(n))
-    )
-    yield scaled("labs.depth, {} digits", 20_000, lambda n: showing("depth", data(n)))
+    yield scaled("labs.learning_rate, {} digits", 5000, lambda n: showing("learning_rate", data(n)))
+    yield scaled("labs.depth, {} digits", 5000, lambda n: showing("depth", data(n)))
     yield scaled("labs.search, {} trials", 60, lambda n: showing("search", search(n)))
     yield scaled("labs.inside_the_net, width {}", 20, inside)
     yield scaled("labs.draw_digit, width {}", 100, drawing)

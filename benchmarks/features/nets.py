@@ -88,7 +88,7 @@ def training(folder: Path) -> Iterator[Row]:
         data = replace(mnist(), train=digits(n), val=digits(1000))
         return partial(train, replace(recipe, epochs=1), data)
 
-    yield scaled("a new Trainer's first step, on {} digits", 20_000, first_step)
+    yield scaled("a new Trainer's first step, on {} digits", 5000, first_step)
     yield scaled("{} steps of 784-100-10", 250, lambda n: lambda: new_trainer(train, val).run(n))
     yield scaled("50 steps of a net of {} residual blocks", 10, deep_steps)
     yield scaled(
@@ -98,7 +98,7 @@ def training(folder: Path) -> Iterator[Row]:
     )
     yield scaled(
         "an epoch of conv_recipes.SMALL, on {} digits",
-        2000,
+        1000,
         partial(following, conv_recipes.train, conv_recipes.SMALL),
     )
     yield from searches()

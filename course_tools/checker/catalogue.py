@@ -5,17 +5,13 @@ Python in the instructor's source, and sealed, as JSON, in what is handed out.
 """
 
 import difflib
-import json
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
 
 from course_lib.exercises.definition import Exercise
-from course_tools.checker.sealing import unseal
-from course_tools.source import COURSE, Source, SourceError, read_checks
-
-SEALED_FORMAT = 1
+from course_tools.checker.sealing import sealed_file, unseal
+from course_tools.source import COURSE, Source, read_checks
 
 # Kept from one look to the next, in case the notebook changes its working directory.
 _local: dict[str, Exercise] = {}
@@ -30,7 +26,7 @@ class Catalogue(Mapping[str, Exercise]):
         return COURSE.exercises
 
     def __getitem__(self, name: str) -> Exercise:
-        return _near(name).get(name) or self._exercises[name]
+        return _mentioning(name).get(name) or self._exercises[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._exercises)
@@ -42,12 +38,13 @@ class Catalogue(Mapping[str, Exercise]):
 EXERCISES = Catalogue()
 
 
-def _near(word: str) -> dict[str, Exercise]:
+def _mentioning(word: str) -> dict[str, Exercise]:
     """The exercises of just those files that quote the word. A lesson needs no others."""
     return read_checks(COURSE.folder.resolve() / "checks", mentioning=f'"{word}"')
 
 
 def _look_around() -> None:
+    """Take in an instructor's exercises, if the working directory has any."""
     here = Source(Path.cwd())
     if not here.is_course and any(here.folder.glob("checks/*.py")) and here.lessons:
         _local.update(here.exercises)
@@ -57,20 +54,11 @@ def _look_around() -> None:
 
 
 @cache
-def _read_sealed(path: Path, version: int) -> None:
+def _read_sealed(path: Path, modified: int) -> None:
+    """`modified` is there so that a file is read again once it has been replaced."""
     sealed = sealed_file(path)
     _local.update({name: unseal(data) for name, data in sealed["exercises"].items()})
     _local_lessons[sealed["lesson"]] = sealed["names"]
-
-
-def sealed_file(path: Path) -> dict[str, Any]:
-    try:
-        sealed = json.loads(path.read_bytes())
-        if sealed["format"] == SEALED_FORMAT:
-            return sealed
-    except (ValueError, KeyError, TypeError) as error:
-        raise SourceError(f"{path} is damaged. Get it again from your instructor.") from error
-    raise SourceError(f"{path} was made by a later version of the course. Upgrade yours.")
 
 
 def find(name: str | Exercise) -> Exercise:
@@ -97,7 +85,9 @@ def find(name: str | Exercise) -> Exercise:
 def of_lesson(key: str) -> list[str]:
     """The names of a lesson's exercises."""
     _look_around()
-    names = _local_lessons.get(key) or [x.name for x in _near(key).values() if x.lesson == key]
+    names = _local_lessons.get(key) or [
+        x.name for x in _mentioning(key).values() if x.lesson == key
+    ]
     if not names:
         keys = ", ".join(dict.fromkeys(task.lesson for task in EXERCISES.values()))
         raise ValueError(f"There are no exercises in lesson {key!r}. Choose from: {keys}.")

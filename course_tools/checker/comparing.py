@@ -118,7 +118,7 @@ def _dtype_fault(got: Any, want: Any, label: str) -> Wrong | None:
     elif want.dtype.kind == "f":
         fits, wanted = got.dtype.kind == "f" and got.itemsize >= 4, "float32 or float64"
     else:
-        fits, wanted = (got.dtype.kind == "f") == (want.dtype.kind == "f"), "integers"
+        fits, wanted = got.dtype.kind != "f", "integers"
     if fits:
         return None
     found = f"Here {label} holds {got.dtype}, but it should hold {wanted}."

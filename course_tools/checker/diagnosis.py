@@ -1,7 +1,6 @@
 """Say what is wrong with an answer: by a known mistake if one fits, else in general terms."""
 
 import inspect
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +19,7 @@ from course_tools.checker.comparing import (
 from course_tools.checker.keys import AnswerKey, KnownMistake
 from course_tools.checker.running import Endless, Outcome, parameters, run
 from course_tools.checker.slips import Slip, find_slip
+from course_tools.checker.values import labelled
 from course_tools.checker.verdicts import Evidence, Verdict
 
 
@@ -58,7 +58,8 @@ def diagnose(key: AnswerKey, answer: Function, attempts: list[Attempt]) -> Verdi
     elif not endless and (known := _known_mistake(key, attempts, first)):
         mistake, explanation = known.name, known.message
     elif not endless and (slip := _slip(key.task, answer, attempts)):
-        mistake, explanation, evidence = slip[0].name, slip[0].message, [Evidence(listing=slip[1])]
+        kind, lines = slip
+        mistake, explanation, evidence = kind.name, kind.message, [Evidence(listing=lines)]
     else:
         found = _general(key.task, first, failed)
         mistake, explanation = found.name, found.message
@@ -113,11 +114,11 @@ def _alike(attempt: Attempt, b: Outcome) -> bool:
     return same(a.value, b.value)
 
 
-def _general(exercise: Exercise, first: Attempt, failed: list[Attempt]) -> Wrong:
+def _general(task: Exercise, first: Attempt, failed: list[Attempt]) -> Wrong:
     """A diagnosis that needs no knowledge of the exercise."""
     got = first.got
     if got.error:
-        return _error(exercise, first)
+        return _error(task, first)
     if first.right_value and got.changed:
         return Wrong(
             "changes its input",
@@ -131,21 +132,21 @@ def _general(exercise: Exercise, first: Attempt, failed: list[Attempt]) -> Wrong
             "The result is right, but on the way a number grows too big to store, and numpy "
             "would warn of it at every call. Can you keep the numbers small throughout?",
         )
-    if exercise.parts and isinstance(got.value, tuple) and same(got.value[::-1], first.want):
-        order = ", then ".join(exercise.parts)
+    if task.parts and isinstance(got.value, tuple) and same(got.value[::-1], first.want):
+        order = ", then ".join(task.parts)
         return Wrong("swapped results", f"The results are right, but the order is {order}.")
-    label, g, w = _first_difference(exercise, first)
-    if fault := form_fault(g, w, label, exercise.parts):
+    label, g, w = _first_difference(task, first)
+    if fault := form_fault(g, w, label, task.parts):
         return fault
     if w is True:
         return Wrong(None, f"A right answer makes sure that {label}. Yours does not.")
-    return _wrong_numbers(exercise, label, g, w, failed) or Wrong(
+    return _wrong_numbers(task, label, g, w, failed) or Wrong(
         None,
         f"It runs, but gives a wrong value for {label}. Try working this case through on paper.",
     )
 
 
-def _error(exercise: Exercise, attempt: Attempt) -> Wrong:
+def _error(task: Exercise, attempt: Attempt) -> Wrong:
     error = attempt.got.error
     if isinstance(error, Wrong):
         return error
@@ -163,8 +164,8 @@ def _error(exercise: Exercise, attempt: Attempt) -> Wrong:
             "What it returns is not of the form that its docstring describes, and using it gives "
             f"an error: {error}.",
         )
-    names = _arguments(exercise, attempt.case) or parameters(exercise.reference)
-    call = f"{exercise.name}({', '.join(names)})"
+    names = _arguments(task, attempt.case) or parameters(task.reference)
+    call = f"{task.name}({', '.join(names)})"
     return Wrong(
         "wrong signature",
         f"It has to work when called as {call}. Check the `def` line. Python said: {error}.",
@@ -172,7 +173,7 @@ def _error(exercise: Exercise, attempt: Attempt) -> Wrong:
 
 
 def _wrong_numbers(
-    exercise: Exercise, label: str, got: Any, want: Any, failed: list[Attempt]
+    task: Exercise, label: str, got: Any, want: Any, failed: list[Attempt]
 ) -> Wrong | None:
     if not is_numeric(want):
         return None
@@ -193,7 +194,7 @@ def _wrong_numbers(
     # that is right on all the ordinary cases is not "always" anything.
     if all(a.case.edge for a in failed):
         return None
-    shown = [_first_difference(exercise, a) for a in failed if not (a.got.error or a.right_value)]
+    shown = [_first_difference(task, a) for a in failed if not (a.got.error or a.right_value)]
     pairs = [(g, w) for name, g, w in shown if name == label and not form_fault(g, w, name)]
     g, w = (np.concatenate([np.ravel(p[i]) for p in pairs]).astype(float) for i in (0, 1))
     if len(np.unique(w)) < 2 or not np.isfinite(g).all():
@@ -220,48 +221,27 @@ def _wrong_numbers(
     return None
 
 
-def _first_difference(exercise: Exercise, attempt: Attempt) -> tuple[str, Any, Any]:
-    found = pieces(attempt.got.value, attempt.want, exercise.parts)
+def _first_difference(task: Exercise, attempt: Attempt) -> tuple[str, Any, Any]:
+    found = pieces(attempt.got.value, attempt.want, task.parts)
     return next((label, g, w) for label, g, w in found if not same(g, w))
 
 
-def _arguments(exercise: Exercise, case: Case) -> dict[str, Any]:
+def _arguments(task: Exercise, case: Case) -> dict[str, Any]:
     """A case's arguments by name. They may be for `observe` alone, as when a class is checked."""
-    names = parameters(exercise.reference)
-    if exercise.observe and (inspect.isclass(exercise.reference) or len(case.args) > len(names)):
-        names = parameters(exercise.observe)[1:]
+    names = parameters(task.reference)
+    if task.observe and (inspect.isclass(task.reference) or len(case.args) > len(names)):
+        names = parameters(task.observe)[1:]
     return dict(zip(names, case.args, strict=False))
 
 
-def _evidence(exercise: Exercise, attempt: Attempt) -> list[Evidence]:
+def _evidence(task: Exercise, attempt: Attempt) -> list[Evidence]:
     """The failing input, with what was expected and what came."""
-    rows = [_show(f"{name} = ", x) for name, x in _arguments(exercise, attempt.case).items()]
+    rows = [labelled(f"{name} = ", x) for name, x in _arguments(task, attempt.case).items()]
     given = [Evidence("The input was:", "\n".join(rows))] if rows else []
     if attempt.got.error or attempt.right_value:
         return given
-    label, got, want = _first_difference(exercise, attempt)
+    label, got, want = _first_difference(task, attempt)
     if want is True or isinstance(want, tuple):  # the words have said it all
         return given
-    both = f"{_show('expected ', want)}\n{_show('yours    ', got)}"
+    both = f"{labelled('expected ', want)}\n{labelled('yours    ', got)}"
     return [*given, Evidence(f"Comparing {label}:", both)]
-
-
-def _show(label: str, value: Any) -> str:
-    """A value beside its label, with its later lines aligned, and cut short if it is long."""
-    with np.printoptions(precision=6, threshold=60, linewidth=76, legacy="1.25"):
-        if isinstance(value, dict) and any(isinstance(v, np.ndarray) for v in value.values()):
-            name = label.removesuffix(" = ")
-            return "\n".join(_show(f"{name}[{key!r}] = ", v) for key, v in value.items())
-        if isinstance(value, np.random.Generator):
-            text = "a random generator"
-        elif inspect.isfunction(value):
-            text = value.__doc__ or "a function"
-        elif isinstance(value, bytes):
-            text = f"{len(value):,} bytes, beginning {list(value[:18])}"
-        elif isinstance(value, float):
-            text = f"{value:.7g}"
-        else:
-            text = str(value) if isinstance(value, np.ndarray) else repr(value)
-    text = re.sub(r" at 0x[0-9a-fA-F]+", "", text)  # an address would differ from run to run
-    lines = [line[:100] + "…" * (len(line) > 100) for line in text.splitlines() if line]
-    return label + f"\n{' ' * len(label)}".join(lines[:8] + ["…"] * (len(lines) > 8))

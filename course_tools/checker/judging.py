@@ -38,8 +38,7 @@ def judge(key: AnswerKey, answer: Function) -> Verdict:
         if isinstance(attempts[-1].got.error, Endless):
             break
     if all(isinstance(a.got.error, NotImplementedError) for a in attempts):
-        advice = "Put your code in place of `raise NotImplementedError`."
-        return Verdict(task.name, "not attempted", advice)
+        return still_a_stub(task.name)
     if _measures_slopes(key, attempts):
         explanation = (
             "It measures the slopes, by nudging each input and dividing by the nudge. That is the "
@@ -68,6 +67,10 @@ def judge(key: AnswerKey, answer: Function) -> Verdict:
         prints=any(a.got.printed for a in attempts),
         effort=1.0 if heavy else max(efforts),
     )
+
+
+def still_a_stub(name: str) -> Verdict:
+    return Verdict(name, "not attempted", "Put your code in place of `raise NotImplementedError`.")
 
 
 def _measures_slopes(key: AnswerKey, attempts: list[Attempt]) -> bool:

@@ -1,16 +1,11 @@
 """Try an answer on one case, and record all that happens without letting any of it escape."""
 
-import builtins
 import copy
 import inspect
-import io
 import linecache
 import sys
 import traceback
-import tracemalloc
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
@@ -20,6 +15,7 @@ import numpy as np
 from course_lib.exercises.definition import Case, Exercise, Function, Wrong
 from course_tools.checker.comparing import RETURNED, same
 from course_tools.checker.reading import functions, namespace
+from course_tools.checker.side_effects import Overflows, silenced, within_memory
 from course_tools.checker.watching import Meter, processor_time, tiny_divisors
 
 PASSES_A_SECOND = 100_000  # so a case's `seconds` is an allowance of counted work too
@@ -77,11 +73,15 @@ def run(task: Exercise, answer: Function, case: Case, most_passes: float | None 
     watcher = Watcher(task, answer, outcome, case.seconds, most_passes)
     with silenced() as screen, warnings.catch_warnings(action="ignore"), overflows.noted():
         try:
-            with _within(case.most_bytes) if case.most_bytes else nullcontext(), watcher.running():
+            with within_memory(case.most_bytes), watcher.running():
                 outcome.value = task.observe(call, *args) if task.observe else call(*args)
         except (Exception, SystemExit, Endless) as error:
             outcome.error, outcome.line = error, learners_line(error, answer)
-    outcome.printed, outcome.passes, outcome.overflowed = screen.text, watcher.passes, overflows.any
+    outcome.printed, outcome.passes, outcome.overflowed = (
+        screen.text,
+        watcher.passes,
+        overflows.happened,
+    )
     return outcome
 
 
@@ -154,80 +154,6 @@ def _code_ids(*things: Any) -> set[int]:
 
 def _is_call(frame: FrameType) -> bool:
     return frame.f_code.co_qualname == "run.<locals>.call"
-
-
-class Overflows:
-    """Reads numpy's log of overflows."""
-
-    any = False
-
-    def write(self, line: str) -> None:
-        # Apple's Accelerate flags harmless matrix products. A real overflow there leaves an inf.
-        self.any |= line.split()[-1] not in ("matmul", "dot", "vecdot", "matvec", "vecmat", "inner")
-
-    @contextmanager
-    def noted(self) -> Iterator[None]:
-        real_exp = np.exp
-
-        def watched_exp(*args: Any, **kwargs: Any) -> Any:
-            result = real_exp(*args, **kwargs)
-            self.any |= np.geterr()["over"] == "log" and bool(np.isinf(result).any())
-            return result
-
-        # WebAssembly has no overflow flag. Of the lessons' maths it is exp that overflows.
-        vars(np)["exp"] = watched_exp if sys.platform == "emscripten" else real_exp
-        try:
-            with np.errstate(all="ignore", over="log", call=self):
-                yield
-        finally:
-            vars(np)["exp"] = real_exp
-
-
-class Screen(io.TextIOBase):
-    """Keeps only the beginning of what is printed."""
-
-    SIZE = 400
-    text = ""
-
-    def write(self, text: str) -> int:
-        self.text = (self.text + text)[: self.SIZE]
-        return len(text)
-
-
-@contextmanager
-def silenced() -> Iterator[Screen]:
-    """Hide what is printed. Turning arrays into text is slow, so most of that is skipped."""
-    screen, real_print = Screen(), builtins.print
-
-    def brief_print(*args: Any, **kwargs: Any) -> None:
-        if len(screen.text) < screen.SIZE or kwargs.get("file", screen) is not screen:
-            real_print(*args, **kwargs)
-
-    builtins.print = brief_print
-    try:
-        with redirect_stdout(screen), redirect_stderr(screen):
-            yield screen
-    finally:
-        builtins.print = real_print
-
-
-@contextmanager
-def _within(most_bytes: int) -> Iterator[None]:
-    """Catches broadcasting that gives the right number by way of an enormous table."""
-    tracemalloc.start()
-    tracemalloc.clear_traces()
-    try:
-        yield
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-    if peak > most_bytes:
-        raise Wrong(
-            "builds a huge table",
-            "On the way it builds a table far larger than its input, which on real data could "
-            "fill the memory. Print the shape after each step: an (N, 1) column combined with an "
-            "(N,) array makes (N, N). Is there a keepdims too many?",
-        )
 
 
 def learners_line(error: BaseException, answer: Function) -> str:

@@ -6,7 +6,9 @@ that which draws the cases, so that a learner cannot draw those that marking wil
 
 import dataclasses
 import inspect
+import json
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from course_lib.exercises.definition import Case, Exercise, Function
@@ -14,6 +16,9 @@ from course_tools.checker.encoding import CannotEncode, address, decode, encode
 from course_tools.checker.keys import AnswerKey, KnownMistake, Sealed, answer_key
 from course_tools.checker.reading import own_functions
 from course_tools.checker.running import Outcome, parameters
+from course_tools.source import SourceError
+
+SEALED_FORMAT = 1
 
 
 def seal(task: Exercise, seeds: Sequence[int], others: Iterable[Exercise] = ()) -> dict[str, Any]:
@@ -64,6 +69,16 @@ def wrong_result(outcome: Outcome) -> Any:
         return result(outcome)
     except CannotEncode:  # Then no answer is named by what this mistake gives here.
         return result(Outcome(value="something that cannot be written down"))
+
+
+def sealed_file(path: Path) -> dict[str, Any]:
+    try:
+        sealed = json.loads(path.read_bytes())
+        if sealed["format"] == SEALED_FORMAT:
+            return sealed
+    except (ValueError, KeyError, TypeError) as error:
+        raise SourceError(f"{path} is damaged. Get it again from your instructor.") from error
+    raise SourceError(f"{path} was made by a later version of the course. Upgrade yours.")
 
 
 def unseal(data: dict[str, Any]) -> Sealed:

@@ -19,7 +19,8 @@ import numpy as np
 
 from course_lib.exercises.definition import Exercise, Function
 from course_tools.checker.reading import global_names, names_used, namespace
-from course_tools.checker.running import is_checking, parameters, silenced
+from course_tools.checker.running import is_checking, parameters
+from course_tools.checker.side_effects import silenced
 from course_tools.checker.watching import Meter, processor_time
 
 # A looped answer does the lesson's work until it has used up both of these.

@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+from course_tools.classroom.companions import companions
 from course_tools.classroom.glossary import GLOSSARY, glossary_notebook, link_to_glossary
 from course_tools.classroom.own_exercises import (
     FOR_MARKING,
@@ -26,7 +27,6 @@ from course_tools.source import COURSE, Source, read_lesson
 SOLUTION = re.compile(
     r"^([ \t]*)### BEGIN SOLUTION\s*?\n(.*?)^[ \t]*### END SOLUTION[ \t\r]*$\n?", re.M | re.S
 )
-OPAQUE = {".7z", ".bz2", ".gz", ".pyc", ".rar", ".tar", ".tgz", ".xz", ".zip"}
 NOQA = re.compile(r"  # noqa: F401$", re.M)
 
 NBGRADER_TEST = """\
@@ -64,25 +64,6 @@ def glossary_text() -> str:
     """The glossary's Markdown, with its links leading to lessons in the same folder."""
     text = (COURSE.folder.parent / "docs" / "glossary.md").read_text(encoding="utf-8")
     return text.replace("](../notebooks/", "](")
-
-
-def companions(source: Source) -> dict[str, bytes]:
-    """The drawings that the chosen lessons show, and an instructor's other files."""
-    chosen = "".join(typed_in(path) for path in source.lessons.values())
-    every = "".join(typed_in(path) for path in Source(source.folder).lessons.values())
-    stems = {path.stem for path in Source(source.folder).lessons.values()}
-    files = {}
-    for path in source.other_files():
-        name = path.relative_to(source.folder).as_posix()
-        # An archive, or a lesson saved as PDF, could hold solutions where no search finds them.
-        is_opaque = path.suffix.lower() in OPAQUE or path.name.partition(".")[0] in stems
-        if name in chosen or not (source.is_course or name in every or is_opaque):
-            files[name] = path.read_bytes()
-    return files
-
-
-def typed_in(path: Path) -> str:
-    return "\n".join(cell["source"] for cell in read_lesson(path)["cells"])
 
 
 def without_dangling_links(text: str, source: Source) -> str:

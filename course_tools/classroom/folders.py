@@ -3,17 +3,20 @@
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
 from course_tools.classroom import ClassroomError
 from course_tools.classroom.editions import edition_files
 from course_tools.classroom.record import RECORD, USUAL, Record, first_release, read_record
 from course_tools.classroom.saving import BACKUPS, replace_keeping_old, write
 from course_tools.classroom.source_faults import check_for_leaks, check_source
-from course_tools.ipynb import fingerprint
+from course_tools.ipynb import LESSON_FILE, fingerprint
 from course_tools.source import COURSE, Source
 
-# Given an edition's name and a source, the content of each file by its path in the folder.
-Build = Callable[[str, Source], dict[str, bytes]]
+# Given a source, the content of each file by its path in the folder.
+Build = Callable[[Source], dict[str, bytes]]
+# A file is "renewed" if it had only been run, and "behind" if it is edited and out of date.
+Outcome = Literal["current", "written", "renewed", "edited", "behind"]
 
 
 def usual_folder() -> Path:
@@ -23,7 +26,7 @@ def usual_folder() -> Path:
 def left_off_at(folder: Path) -> str:
     """The name of the lesson that was saved last or, in a new folder, of the one to begin with."""
     written = read_record(folder).files
-    lessons = sorted(folder.glob("[0-9P][0-9]_*.ipynb"))  # The primers are optional, and sort last.
+    lessons = sorted(folder.glob(LESSON_FILE))  # The primers are optional, and sort last.
     saved = [path for path in lessons if digest(path.read_bytes()) != written.get(path.name)]
     found = max(saved, key=lambda path: path.stat().st_mtime, default=next(iter(lessons), None))
     return found.name if found else ""
@@ -38,7 +41,7 @@ def export(folder: Path, edition: str, source: Source = COURSE, build: Build | N
         return f"{folder} holds an instructor's own lessons, which are left as they are."
     here = record.choice(folder, source)
     check_source(here)
-    files = (build or edition_files)(edition, here)
+    files = build(here) if build else edition_files(edition, here)
     if edition in ("student", "live"):
         check_for_leaks(here, files)
     elif edition == "nbgrader":  # It takes the solutions out of the notebooks itself.
@@ -54,11 +57,19 @@ def export(folder: Path, edition: str, source: Source = COURSE, build: Build | N
     if edition == "student" and not source.is_course:
         record.originals |= {name: files[name].decode("utf-8") for name in lessons}
     record.save(folder)
+    lines = report(folder, record, here, outcomes, deleted)
+    return "\n".join(lines if source.is_course else lines + report_on_companions(source, files))
 
-    def those(*wanted: str) -> list[str]:
+
+def report(
+    folder: Path, record: Record, here: Source, outcomes: dict[str, Outcome], deleted: list[str]
+) -> list[str]:
+    edition, lessons = record.edition, {path.name for path in here.lessons.values()}
+
+    def those(*wanted: Outcome) -> list[str]:
         return [name for name, outcome in outcomes.items() if outcome in wanted]
 
-    count = f"{len(those('written', 'renewed'))} of {len(files)} files written"
+    count = f"{len(those('written', 'renewed'))} of {len(outcomes)} files written"
     lines = [f"The {edition} edition is in {folder}: {count}."]
     if record.lessons:
         lines.append(f"It holds lesson {', '.join(here.lessons)}.")
@@ -75,14 +86,20 @@ def export(folder: Path, edition: str, source: Source = COURSE, build: Build | N
         lines.append(f"There is a newer version of {', '.join(behind)}.")
         aside = "" if edition == "student" else "move your copy aside, then "
         lines.append(f"To take one: {aside}{renewal(folder, edition, behind[0][:2])}")
-    if not source.is_course and (others := companions_of(source, files)):
-        lines.append(f"These went along from {source.folder}: {', '.join(others)}.")
-    return "\n".join(lines)
+    return lines
 
 
-def companions_of(source: Source, files: dict[str, bytes]) -> list[str]:
-    names = (path.relative_to(source.folder).as_posix() for path in source.other_files())
-    return sorted({name.partition("/")[0] for name in names if name in files})
+def report_on_companions(source: Source, files: dict[str, bytes]) -> list[str]:
+    names = [path.relative_to(source.folder).as_posix() for path in source.other_files()]
+    went = sorted({name.partition("/")[0] for name in names if name in files})
+    stayed = [name for name in names if name not in files]
+    # A folder goes by its own name, unless only part of it stayed.
+    stayed = sorted({n if n.partition("/")[0] in went else n.partition("/")[0] for n in stayed})
+    lines = {
+        f"These went along from {source.folder}": went,
+        "These stayed behind, since none of these lessons names them": stayed,
+    }
+    return [f"{words}: {', '.join(listed)}." for words, listed in lines.items() if listed]
 
 
 def renewal(folder: Path, edition: str, key: str) -> str:
@@ -91,27 +108,31 @@ def renewal(folder: Path, edition: str, key: str) -> str:
     return f"export again with --lessons {key}"
 
 
-def place(folder: Path, name: str, content: bytes, record: Record) -> str:
-    """Write one file unless that would lose work, and return a word for what became of it."""
+def place(folder: Path, name: str, content: bytes, record: Record) -> Outcome:
+    """Write one file unless that would lose work, and say what became of it."""
     path = folder / name
     old = path.read_bytes() if path.exists() else None
-    outcome = "current" if old == content else "written"
-    if old is not None and old != content and digest(old) != record.files.get(name):
-        released = first_release().get(name[:2], {}) if record.edition == "student" else {}
-        given = record.fingerprints.get(name) or released.get("fingerprint")
-        typed, new = fingerprint(old), fingerprint(content)
-        # In the other editions, an instructor's edits may be to outputs or metadata.
-        if record.edition != "student" or typed is None or typed not in (given, new):
-            was = record.files.get(name, digest(content))
-            return "behind" if was != digest(content) and given != new else "edited"
-        if typed == new:
-            return "current"
-        replace_keeping_old(path, content)
-        outcome = "renewed"
-    elif outcome == "written":
+    if old == content:
+        remember(record, name, content)
+        return "current"
+    if old is None or digest(old) == record.files.get(name):
         write(path, content)
+        remember(record, name, content)
+        return "written"
+
+    # It has changed since it was written. What matters is whether what is typed in it has.
+    released = first_release().get(name[:2], {}) if record.edition == "student" else {}
+    given = record.fingerprints.get(name) or released.get("fingerprint")
+    typed, new = fingerprint(old), fingerprint(content)
+    # In the other editions, an instructor's edits may be to outputs or metadata.
+    if record.edition != "student" or typed is None or typed not in (given, new):
+        was_given_another = record.files.get(name, digest(content)) != digest(content)
+        return "behind" if was_given_another and given != new else "edited"
+    if typed == new:
+        return "current"
+    replace_keeping_old(path, content)
     remember(record, name, content)
-    return outcome
+    return "renewed"
 
 
 def remember(record: Record, name: str, content: bytes) -> None:

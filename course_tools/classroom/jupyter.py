@@ -5,7 +5,6 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from ipykernel.kernelspec import write_kernel_spec
@@ -13,25 +12,19 @@ from jupyterlab.labapp import LabApp
 
 from course_tools.classroom import server_extension
 from course_tools.classroom.folders import left_off_at
-from course_tools.ipynb import keep_stills
 
 LAB_SETTINGS = {
     # The first thing on the screen should be the lesson, not a question about Jupyter's news.
     "page_config.json": {
         "disabledExtensions": {"@jupyterlab/apputils-extension:announcements": True}
     },
-    # The glossary is for reading, so it should not open in the editor.
+    # A Markdown file, such as the glossary of version 1.0.0, is for reading and not for editing.
     "default_setting_overrides.json": {
         "@jupyterlab/docmanager-extension:plugin": {
             "defaultViewers": {"markdown": "Markdown Preview"}
         }
     },
 }
-
-
-def before_save(model: dict[str, Any], **context: Any) -> None:
-    if model["type"] == "notebook":
-        keep_stills(model["content"])
 
 
 def open_lab(folder: Path, browser: bool) -> None:
@@ -60,7 +53,6 @@ def open_lab(folder: Path, browser: bool) -> None:
                 f"--ServerApp.root_dir={folder.resolve()}",
                 f"--LabApp.default_url=/lab/tree/{quote(left_off_at(folder))}",
                 "--LabApp.extension_manager=readonly",  # The usual one goes to the network.
-                f"--FileContentsManager.pre_save_hook={__name__}.before_save",
                 "--ServerApp.log_level=ERROR",
                 "--LabApp.log_level=ERROR",
                 "--allow-root",  # In a container there is often no other user.

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from course_lib.exercises.definition import Exercise
-from course_tools.checker.catalogue import EXERCISES, SEALED_FORMAT
+from course_tools.checker.catalogue import EXERCISES
 from course_tools.checker.encoding import CannotEncode
-from course_tools.checker.sealing import seal
+from course_tools.checker.sealing import SEALED_FORMAT, seal
 from course_tools.ipynb import exercises_in
 from course_tools.source import Source, SourceError, locate_checks, read_lesson
 
@@ -59,8 +59,10 @@ def sealed(name: str, folder: Path, seeds: tuple[int, ...]) -> dict[str, Any]:
 
 def sealed_files(source: Source) -> dict[str, bytes]:
     """For each of an instructor's lessons, the file in which a notebook finds its checks."""
+    if source.is_course:
+        return {}
     files, own = {}, own_exercises(source)
-    for key, path in () if source.is_course else source.lessons.items():
+    for key, path in source.lessons.items():
         names = exercises_in(read_lesson(path))
         tasks = {name: sealed(name, source.folder, VISIBLE) for name in names if name in own}
         content = {"format": SEALED_FORMAT, "lesson": key, "names": names, "exercises": tasks}

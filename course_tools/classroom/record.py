@@ -32,11 +32,14 @@ class Record:
         if not self.files:
             return source
         given = self.given(source).lessons
-        names = {key: path.name for key, path in given.items()}
         kept = [
-            k for k, name in names.items() if name not in self.files or (folder / name).exists()
+            key
+            for key, path in given.items()
+            if path.name not in self.files or (folder / path.name).exists()
         ]
-        return replace(source, chosen=(*kept, *(source.chosen or ())) or tuple(given) or None)
+        # If every lesson has been deleted, they all come back.
+        chosen = (*kept, *(source.chosen or ()))
+        return replace(source, chosen=chosen or tuple(given) or None)
 
     def save(self, folder: Path) -> None:
         write(folder / RECORD, json.dumps(asdict(self)).encode("utf-8"))

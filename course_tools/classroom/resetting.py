@@ -10,6 +10,7 @@ from course_tools.classroom import ClassroomError
 from course_tools.classroom.editions import edition_files
 from course_tools.classroom.folders import holds_own_lessons, remember, suitable_record
 from course_tools.classroom.saving import replace_keeping_old, unused_name, write
+from course_tools.ipynb import LESSON_FILE
 from course_tools.source import COURSE
 
 
@@ -32,7 +33,7 @@ def reset(folder: Path, lesson: str) -> str:
 
     path, content = folder / name, files[name]
     for other in files:  # The fresh lesson may show drawings that the old one did not.
-        if other[:2] not in COURSE.lessons and other != name and not (folder / other).exists():
+        if not Path(other).match(LESSON_FILE) and not (folder / other).exists():
             write(folder / other, files[other])
             remember(record, other, files[other])
     if path.exists() and may_be_open(path):

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from course_tools.ipynb import keep_stills
+from course_tools.ipynb import LESSON_FILE, keep_stills
 
 SCRIPTS = sysconfig.get_path("scripts")  # where the `course` command is
 USES_THE_COURSE = re.compile(r"^\s*(from|import) course_lib\b", re.M)
@@ -60,15 +60,9 @@ def before_save(model: dict[str, Any], **context: Any) -> None:
 def after_save(os_path: str, **context: Any) -> None:
     """Bring the contents page up to date. That marks the lesson, so saving does not wait for it."""
     path = Path(os_path)
-    if path.match("[0-9P][0-9]_*.ipynb"):
+    if path.match(LESSON_FILE):
         from course_tools.classroom.record import RECORD  # here, since it brings in numpy
 
         if path.with_name(RECORD).exists():
-            command = [
-                sys.executable,
-                "-P",
-                "-m",
-                "course_tools.classroom.contents",
-                str(path.parent),
-            ]
-            _in_turn.submit(lambda: subprocess.run(command, stdin=subprocess.DEVNULL))
+            command = [sys.executable, "-P", "-m", "course_tools.classroom.contents"]
+            _in_turn.submit(subprocess.run, [*command, path.parent], stdin=subprocess.DEVNULL)

@@ -33,8 +33,10 @@ SHORTEST_TELLTALE = 12  # characters of code, without spaces; less may turn up b
 
 def check_source(source: Source) -> None:
     """Raise a SourceError that lists the faults of the first kind found, each with its file."""
+    if source.is_course:
+        return
     for kind in (faults_of_names, faults_of_cases, faults_of_answers):
-        if found := [] if source.is_course else list(kind(source)):
+        if found := list(kind(source)):
             raise SourceError("\n".join(found))
 
 
@@ -114,14 +116,17 @@ def faults_of_answers(source: Source) -> Iterator[str]:
 def check_for_leaks(source: Source, files: dict[str, bytes]) -> None:
     """Refuse to hand out a file that holds the text of a solution, other than in a hint."""
     own = own_exercises(source)
+    if not own:
+        return
     solutions = [(name, body(code_of(task))) for name, task in own.items()]
-    for path in Source(source.folder).lessons.values() if own else ():
+    for path in Source(source.folder).lessons.values():
         for cell in code_cells(read_lesson(path)):
             names = [name for name in EXERCISE.findall(cell["source"]) if name in own]
             parts = [found[2] for found in SOLUTION.finditer(cell["source"])]
             solutions += [(name, max(parts, key=len, default="")) for name in names[:1]]
     hints = [squeezed(hint) for task in own.values() for hint in task.hints]
-    for file, content in files.items() if own else ():
+    for file, content in files.items():
+        # The site's own scripts and libraries are large, and hold nothing of the source's.
         if (source.folder / file).is_file() or not file.endswith((".js", ".wasm", ".whl", ".zip")):
             text = squeezed(content.decode("utf-8", "replace"))
             for name, code in ((name, squeezed(code)) for name, code in solutions):

@@ -1,6 +1,7 @@
 """The files of the HTML edition and of the live edition."""
 
 from course_tools.classroom import editions
+from course_tools.classroom.companions import companions
 from course_tools.site import front
 from course_tools.site.generator import generate
 from course_tools.site.lessons import Writer, as_stored
@@ -14,7 +15,7 @@ from course_tools.source import Source
 def site_files(source: Source, live: bool) -> dict[str, bytes]:
     """Each file of the site, by its path in the site's folder."""
     paths = {path.stem: path for path in source.lessons.values()}
-    files = editions.companions(source)
+    files = companions(source)
     markdown = Markdown([*paths, "glossary"], set(files))
     writer = Writer(markdown, Outputs(markdown))
     solved = {name: editions.solved(path, source) for name, path in paths.items()}

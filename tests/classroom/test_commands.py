@@ -74,7 +74,7 @@ def test_start_serves_lesson_00_with_this_python_as_its_kernel(tmp_path):
             assert kernel["spec"]["argv"][0] == sys.executable
 
             lab = new_output("display_data", {"image/png": "", WIDGET: {"model_id": "gone"}})
-            notebook = new_notebook(cells=[new_code_cell("lab", outputs=[lab])])
+            notebook = new_notebook(cells=[new_code_cell("import course_lib", outputs=[lab])])
             ask("/api/contents/lab.ipynb", "PUT", json={"type": "notebook", "content": notebook})
             saved = ask("/api/contents/lab.ipynb")["content"]
             assert saved["cells"][0]["outputs"][0]["data"].keys() == {"image/png"}

@@ -110,7 +110,13 @@ def test_a_source_may_hold_the_courses_lessons_and_other_files(source, tmp_path)
         (source.folder / name).write_bytes(b"1,2")
     for name in ("backup.zip", "01_huber_loss.pdf"):
         (source.folder / name).touch()
-    assert "These went along" in export(tmp_path / "answers", "solved", source)
+    (source.folder / "tools.py").write_text('DATA = Path("data")', encoding="utf-8")
+    (source.folder / "feedback").mkdir()
+    for name in ("marks.csv", "feedback/Ann_feedback.html"):
+        (source.folder / name).touch()
+    report = export(tmp_path / "answers", "solved", source)
+    assert ": data, tools.py." in report and "backup.zip, feedback, marks.csv." in report
+    assert not (tmp_path / "answers" / "feedback").exists()
     others = {path.name for path in (tmp_path / "answers").rglob("*.csv")}
     assert others == {"table.csv"} and not (tmp_path / "answers" / "draft.ipynb").exists()
     assert not [*tmp_path.glob("answers/*.zip"), *tmp_path.glob("answers/*.pdf")]

@@ -10,11 +10,12 @@ import pytest
 
 from course_tools.checker.verdicts import Verdict
 from course_tools.classroom import ClassroomError
-from course_tools.classroom.marking.gradebook import read_gradebook
+from course_tools.classroom.marking.gradebook_formats import read_gradebook
 from course_tools.classroom.marking.grading import grade
-from course_tools.classroom.marking.marks import Marks, Scheme
+from course_tools.classroom.marking.marks import Marks
 from course_tools.classroom.marking.platforms import Sender
 from course_tools.classroom.marking.reports import table
+from course_tools.classroom.marking.scheme import Scheme
 from course_tools.classroom.marking.submissions import Submission
 from course_tools.classroom.saving import BACKUPS
 from course_tools.source import COURSE
@@ -184,6 +185,21 @@ def test_a_moodle_teams_number_is_not_taken_for_a_participants(fill):
     rows = fill(MOODLE.encode(), Sender("Moodle", "Team A", "11"))
     assert [row[5] for row in rows[1:]] == ["", "10.00", "10.00"]
     assert fill.pages == [[f"Team A_{n}_assignsubmission_file_feedback.html" for n in (12, 13)]]
+
+
+def test_without_moodles_worksheet_no_page_is_packed_for_upload(forward, tmp_path):
+    shutil.copytree(forward.path.parent, tmp_path / "room" / "Team A_11_assignsubmission_file")
+    report = grade(tmp_path / "room", WEEK, feedback_folder=tmp_path / "pages")
+    assert "add --gradebook" in report and not (tmp_path / "pages.zip").exists()
+    assert len(list(tmp_path.glob("pages/*.html"))) == 1
+
+
+def test_a_gradebook_is_not_marked_out_of_lessons_that_were_never_set(forward, tmp_path):
+    shutil.copytree(forward.path.parent, tmp_path / "room" / "s@example.org")
+    (book := tmp_path / "book.csv").write_text(MOODLE, encoding="utf-8")
+    with pytest.raises(ClassroomError, match=r"did not hand in lesson P1.* --lessons 03\.$"):
+        grade(tmp_path / "room", gradebook_path=book)
+    assert not (tmp_path / "book-marked.csv").exists()
 
 
 def test_moodles_worksheet_says_who_was_late(fill):

@@ -21,7 +21,7 @@ from course_lib.exercises.definition import Exercise
 from course_tools.checker.catalogue import EXERCISES
 from course_tools.checker.keys import answer_key
 from course_tools.checker.sealing import unseal
-from course_tools.classroom.marking.judging import Step, run
+from course_tools.classroom.marking.programs import Step, run_program
 
 # Names the exercises whose answers are worked out once, in the process that workers are copies of.
 PREPARE = "COURSE_PREPARE_EXERCISES"
@@ -63,7 +63,7 @@ def serve(pipe: Connection, scratch: Path, sealed: dict[str, Any], seconds: floa
         move_in(Path(tempfile.mkdtemp(dir=scratch)), files, home)
         sys.path[:] = [os.getcwd(), *path]
         before = set(sys.modules)
-        pipe.send(run(name, program, task_named, announce))
+        pipe.send(run_program(name, program, task_named, announce))
         for module in set(sys.modules) - before:  # The next answer may have another helpers.py.
             if is_local(sys.modules[module], scratch):
                 del sys.modules[module]

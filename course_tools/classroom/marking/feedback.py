@@ -6,7 +6,8 @@ import zipfile
 from html import escape
 
 from course_tools.checker.cards import verdict_html
-from course_tools.classroom.marking.marks import Marks, Scheme
+from course_tools.classroom.marking.marks import Marks
+from course_tools.classroom.marking.scheme import Scheme
 
 PAGE = """\
 <!DOCTYPE html>

@@ -12,9 +12,10 @@ from course_lib.progress import progress_bar
 from course_tools.classroom import ClassroomError
 from course_tools.classroom.marking import feedback, reports
 from course_tools.classroom.marking.entries import Lister
-from course_tools.classroom.marking.gradebook import read_gradebook
-from course_tools.classroom.marking.learners import TOP, Roll, take_roll
-from course_tools.classroom.marking.marks import Marks, mark, scheme_for
+from course_tools.classroom.marking.gradebook_formats import read_gradebook
+from course_tools.classroom.marking.learners import TOP, Roll, lessons_handed_in, take_roll
+from course_tools.classroom.marking.marks import Marks, mark
+from course_tools.classroom.marking.scheme import scheme_for
 from course_tools.classroom.marking.submissions import Submission
 from course_tools.classroom.marking.syllabus import Syllabus, syllabus_in, syllabus_of
 from course_tools.classroom.marking.worker import prepare_workers
@@ -24,6 +25,10 @@ from course_tools.classroom.source_faults import check_source
 from course_tools.source import COURSE, Source
 
 OUR_FILES = ("marks.csv", "-marked.csv")
+NO_ZIP = (
+    "For a zip to upload, add --gradebook with Moodle's worksheet. Only that tells a team's number "
+    "from a person's. If the work was not done in teams, you can zip the pages yourself."
+)
 
 
 def grade(
@@ -35,14 +40,7 @@ def grade(
     feedback_folder: Path | None = None,
 ) -> str:
     """Mark a learner or a class, write the files that there are to be, and return the report."""
-    if csv_path and (csv_path.is_dir() or not csv_path.parent.is_dir()):
-        raise ClassroomError(f"{csv_path} cannot be written. Name a file in a folder that exists.")
-    if feedback_folder and feedback_folder.is_file():
-        raise ClassroomError(f"{feedback_folder} is a file. Name a folder for the feedback.")
-    if feedback_folder and Path(f"{feedback_folder.resolve()}.zip") == path.resolve():
-        raise ClassroomError(f"The zip of the feedback would replace {path}. Name another folder.")
-    if gradebook_path and csv_path and gradebook_path.resolve() == csv_path.resolve():
-        raise ClassroomError(f"--csv would replace the gradebook, {csv_path}. Name another file.")
+    check_destinations(path, csv_path, gradebook_path, feedback_folder)
     book = read_gradebook(gradebook_path, column) if gradebook_path else None
     record = read_record(path) if path.is_dir() and source == COURSE else Record()
     check_source(source)
@@ -52,6 +50,8 @@ def grade(
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         roll = find_learners(path, syllabus, Path(scratch))
+        if book and not source.chosen and not record.files:
+            check_all_were_set(roll, syllabus)
         matches = book.match(roll.learners) if book else []
         everyone = mark_all(roll.learners, syllabus)
     scheme = scheme_for(syllabus, everyone, every_lesson=bool(source.chosen))
@@ -84,12 +84,40 @@ def grade(
         names = [[learner.page] for learner in roll.learners]
         if book:
             names = list(map(book.pages, roll.learners, matches))
-        lines += save_feedback(feedback_folder, feedback.pages(everyone, scheme, names))
-        if not book and any(
-            one.sender and one.sender.platform == "Moodle" for one in roll.learners
-        ):
-            lines.append("If these are teams, add --gradebook: Moodle would misread their numbers.")
+        pages = feedback.pages(everyone, scheme, names)
+        lines += save_pages(feedback_folder, pages)
+        if not book and any(x.sender and x.sender.platform == "Moodle" for x in roll.learners):
+            lines.append(NO_ZIP)
+        else:
+            lines += save(
+                "The pages to upload are", zip_of(feedback_folder), feedback.zipped(pages)
+            )
     return "\n".join(map(reports.without_controls, lines))
+
+
+def check_destinations(
+    path: Path, csv_path: Path | None, gradebook_path: Path | None, feedback_folder: Path | None
+) -> None:
+    if csv_path and (csv_path.is_dir() or not csv_path.parent.is_dir()):
+        raise ClassroomError(f"{csv_path} cannot be written. Name a file in a folder that exists.")
+    if feedback_folder and feedback_folder.is_file():
+        raise ClassroomError(f"{feedback_folder} is a file. Name a folder for the feedback.")
+    if feedback_folder and zip_of(feedback_folder) == path.resolve():
+        raise ClassroomError(f"The zip of the feedback would replace {path}. Name another folder.")
+    if gradebook_path and csv_path and gradebook_path.resolve() == csv_path.resolve():
+        raise ClassroomError(f"--csv would replace the gradebook, {csv_path}. Name another file.")
+
+
+def check_all_were_set(roll: Roll, syllabus: Syllabus) -> None:
+    """A lesson that few handed in was probably never set, and would lower everyone's mark."""
+    work = [keys for one in roll.learners if (keys := lessons_handed_in(one, syllabus))]
+    usual = [key for key in syllabus.chosen if 2 * sum(key in keys for keys in work) >= len(work)]
+    rare = [key for key in syllabus.chosen if key not in usual and syllabus.lessons[key].exercises]
+    if rare:
+        raise ClassroomError(
+            f"Most learners did not hand in lesson {', '.join(rare)}. Say which lessons the mark "
+            f"is out of, as in --lessons {','.join(usual) or '4-6'}."
+        )
 
 
 def find_learners(path: Path, syllabus: Syllabus, scratch: Path) -> Roll:
@@ -126,13 +154,14 @@ def save(what: str, path: Path, content: bytes) -> list[str]:
     return lines
 
 
-def save_feedback(folder: Path, pages: dict[str, bytes]) -> list[str]:
-    lines = []
+def save_pages(folder: Path, pages: dict[str, bytes]) -> list[str]:
     try:
         for name, content in pages.items():
             replace_keeping_old(folder / name, content)
-        lines.append(f"A page of feedback for each learner is in {folder}.")
     except OSError as error:
-        lines.append(f"{folder} could not be written ({error.strerror}).")
-    archive = Path(f"{folder.resolve()}.zip")
-    return lines + save("The pages to upload are", archive, feedback.zipped(pages))
+        return [f"{folder} could not be written ({error.strerror})."]
+    return [f"A page of feedback for each learner is in {folder}."]
+
+
+def zip_of(folder: Path) -> Path:
+    return Path(f"{folder.resolve()}.zip")

@@ -20,7 +20,7 @@ TOP = PurePosixPath()
 PIECE = r"(week|wk|lesson|part|hw|homework|assignment|lab|exercise|attempt|try)s?[ _-]*\d{0,2}"
 VERSION = r"(copy( of)?|old|older|new|final|fixed|backups?|draft|fresh|done|solved|v)[ _-]*\d{0,2}"
 NOT_A_PERSON = re.compile(rf"(?<![^\W_])({PIECE}|{VERSION})(?![^\W_])", re.I)
-APART = (
+MAY_BE_ANOTHER = (
     "This may be someone else's work than the rest of {}, so it has a row of its own. If it is "
     "not, keep one copy of each lesson there, side by side."
 )
@@ -55,7 +55,13 @@ def submission(name: object, entries: list[Entry]) -> Submission:
     return Submission(str(name), files)
 
 
+def lessons_handed_in(learner: Submission, syllabus: Syllabus) -> set[str]:
+    return {key for entry in learner.files.values() for key in Finder(syllabus).lessons(entry)}
+
+
 class Finder:
+    """Finds the learners in a tree of entries, by the lessons of which it holds copies."""
+
     def __init__(self, syllabus: Syllabus) -> None:
         self.syllabus = syllabus
 
@@ -87,6 +93,10 @@ class Finder:
     def add_unnamed(
         self, roll: Roll, folder: Entry, entries: list[Entry], at: PurePosixPath
     ) -> None:
+        """Add the learners among the entries that no platform has named.
+
+        A folder is a home if `course start` or `course export` made it, and so has one owner.
+        """
         is_home = folder.has_record or any(entry.name.startswith("glossary.") for entry in entries)
         loose = [entry for entry in entries if entry.is_notebook and self.lessons(entry)]
         inner = [e for e in entries if e.children is not None and self.lessons(e)]
@@ -122,7 +132,7 @@ class Finder:
             roll.strays += its.strays
         if own and (at != TOP or is_home):
             for learner in roll.learners[1:]:
-                learner.notes.append(APART.format(folder.name))
+                learner.notes.append(MAY_BE_ANOTHER.format(folder.name))
         for entry in rest:
             if entry.children is None and not (entry.is_notebook or entry.fault):
                 roll.strays += [] if own and is_home else [str(at / entry.name)]
@@ -162,7 +172,7 @@ class Finder:
         )
 
     def are_parts(
-        self, inner: list[Entry], found: list[Roll], own: list[Entry], home: bool
+        self, inner: list[Entry], found: list[Roll], own: list[Entry], is_home: bool
     ) -> bool:
         """Whether these sub-folders only sort one person's work, as "week 1" and "old" do."""
         taken = [key for entry in own for key in self.lessons(entry)]
@@ -173,7 +183,7 @@ class Finder:
             is_version = own and re.fullmatch(VERSION, entry.name, re.I)
             is_piece = holds_them and NOT_A_PERSON.fullmatch(entry.name)
             keys = self.lessons(entry)
-            if not (is_version or (is_piece or (home and own)) and not keys & set(taken)):
+            if not (is_version or (is_piece or (is_home and own)) and not keys & set(taken)):
                 return False
             taken += keys
         return True

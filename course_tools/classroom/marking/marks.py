@@ -7,16 +7,19 @@ from pathlib import Path, PurePosixPath
 
 from course_tools.checker.verdicts import Verdict
 from course_tools.classroom.marking.entries import Entry
-from course_tools.classroom.marking.judging import RANK, Answers, Step
+from course_tools.classroom.marking.planning import Answers
+from course_tools.classroom.marking.programs import Step
 from course_tools.classroom.marking.submissions import (
     Submission,
     SubmittedNotebook,
-    lesson_in_name,
     read_notebook,
 )
 from course_tools.classroom.marking.syllabus import Syllabus
 from course_tools.classroom.marking.worker import Worker
 from course_tools.classroom.record import first_release
+
+# Where an exercise is answered more than once, the best answer counts; among equals, the last.
+RANK = {"not attempted": 0, "wrong": 1, "passed": 2}
 
 
 @dataclass
@@ -39,74 +42,6 @@ class Marks:
     @property
     def wrong(self) -> list[Verdict]:
         return [result for result in self.verdicts.values() if result.status == "wrong"]
-
-
-@dataclass
-class Scheme:
-    """What marks are out of: the exercises that count, by lesson."""
-
-    syllabus: Syllabus
-    lessons: dict[str, list[str]]
-
-    @property
-    def names(self) -> list[str]:
-        return [name for names in self.lessons.values() for name in names]
-
-    @property
-    def possible(self) -> float:
-        return sum(self.syllabus.points[name] for name in self.names)
-
-    def points(self, marks: Marks) -> float:
-        return sum(self.syllabus.points[name] for name in marks.passed(self.names))
-
-    def status(self, marks: Marks, name: str) -> str:
-        if name in marks.verdicts:
-            return marks.verdicts[name].status
-        given = marks.given.get(self.syllabus.lesson_of[name])
-        return "missing" if given is None or name in given else "not in this copy"
-
-    def total(self, marks: Marks) -> str:
-        words = f"{marks.count(self.names)} of {len(self.names)} exercises passed"
-        if all(self.syllabus.points[name] == 1 for name in self.names):
-            return f"{words}."
-        return f"{words}, for {self.points(marks):g} of {self.possible:g} points."
-
-    def notes(self, marks: Marks) -> list[str]:
-        notes = [f"{file} was not marked: {why}." for file, why in marks.unread.items()]
-        damaged = {lesson_in_name(PurePosixPath(file).name) for file in marks.unread}
-        if absent := [key for key in self.lessons if key not in {*marks.given, *damaged}]:
-            notes.append(f"No notebook was found for lesson {', '.join(absent)}.")
-        for key in filter(marks.given.__contains__, self.lessons):
-            names = self.lessons[key]
-            if lost := [name for name in names if self.status(marks, name) == "missing"]:
-                notes.append(f"In lesson {key}, the cell for {', '.join(lost)} is missing.")
-            if newer := [name for name in names if self.status(marks, name) == "not in this copy"]:
-                notes.append(f"Lesson {key} is an earlier version, from before {', '.join(newer)}.")
-            if marks.copies[key] > 1:
-                notes.append(
-                    f"Lesson {key} is in {marks.copies[key]} notebooks; the best answers count."
-                )
-        return marks.submission.notes + notes
-
-
-def scheme_for(syllabus: Syllabus, everyone: list[Marks], every_lesson: bool = False) -> Scheme:
-    """An exercise counts unless all the copies of its lesson are from before it was written.
-
-    Nor does a lesson count if all the work is from before that, unless `every_lesson` is to.
-    """
-    handed_in = [marks for marks in everyone if marks.given]
-    is_old = syllabus.is_course and handed_in and all(m.is_first_release for m in handed_in)
-    lessons = {}
-    for key in syllabus.chosen:
-        names = syllabus.lessons[key].exercises
-        copies = [marks.given[key] for marks in everyone if key in marks.given]
-        if not copies and is_old and (key in first_release() or not every_lesson):
-            copies = [set(first_release().get(key, {}).get("exercises", ()))]
-        if copies and syllabus.is_course:
-            names = [name for name in names if any(name in given for given in copies)]
-        if names:
-            lessons[key] = names
-    return Scheme(syllabus, lessons)
 
 
 def mark(submission: Submission, syllabus: Syllabus) -> Marks:

@@ -7,7 +7,8 @@ import textwrap
 from collections import Counter
 
 from course_tools.checker.verdicts import Verdict
-from course_tools.classroom.marking.marks import Marks, Scheme
+from course_tools.classroom.marking.marks import Marks
+from course_tools.classroom.marking.scheme import Scheme
 
 # These stop an answer from running at all, so the instructor sees them without opening the CSV.
 MISHAPS = {"syntax error", "endless loop", "endless wait", "out of memory", "crash"}
@@ -31,8 +32,7 @@ def progress(marks: Marks, scheme: Scheme) -> list[str]:
 def class_summary(everyone: list[Marks], scheme: Scheme) -> list[str]:
     lines = []
     for marks in everyone:
-        learner, sender = marks.submission, marks.submission.sender
-        name = learner.name + (f" ({sender.id})" if sender and sender.id else "")
+        name, sender = marks.submission.title, marks.submission.sender
         late = ", late" if sender and sender.late else ""
         lines.append(f"{scheme.points(marks):>3g} of {scheme.possible:g}  {name}{late}")
         mishaps = [reason(result) for result in marks.wrong if result.mistake in MISHAPS]

@@ -181,9 +181,8 @@ def parse_cells(cells: list[str], file: str) -> tuple[list[Statement], dict[str,
 @lru_cache(maxsize=2000)
 def study(cell: str) -> list[Code]:
     codes = [Code(part, take_decorator(part)) for node in parse(cell) for part in split(node)]
-    return [
-        code for code in codes if code.text
-    ]  # Code nested too deeply fails here, and not later.
+    # Asking for the text makes code that is nested too deeply fail here, and not later.
+    return [code for code in codes if code.text]
 
 
 def parse(cell: str) -> list[ast.stmt]:

@@ -23,25 +23,40 @@ class Submission:
     page: str = ""
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.sender.id})" if self.sender and self.sender.id else self.name
+
     @cached_property
     def scripts(self) -> str:
         """The text of all the .py files, to be searched for names."""
         paths = (entry.path for name, entry in self.files.items() if name.suffix == ".py")
         return "\n".join(text_of(path) for path in paths)
 
+    @cached_property
+    def readable(self) -> dict[PurePosixPath, Path]:
+        """Each file, by every path under which the learner's code may ask for it."""
+        found = {name: entry.path for name, entry in self.files.items() if not entry.fault}
+        if not self.sender:
+            return found
+        # Canvas numbers a file that is uploaded again, so helpers.py becomes helpers-1.py.
+        unnumbered = {
+            name.with_name(re.sub(r"-\d+(?=\.\w+$)", "", name.name)): path
+            for name, path in found.items()
+        }
+        return unnumbered | found
+
     def files_named_in(self, code: str) -> dict[PurePosixPath, Path]:
         """The modules, and the other files that this code or the modules may open."""
         words = set(re.findall(r"""[^"'/\\\s]+""", code + " " + self.scripts))
         quoted = set(re.findall(r"""["'/\\]([^"'/\\\n]+)(?=["'/\\])""", code + self.scripts))
-        found = {}
-        for name, entry in self.files.items():
-            # Canvas numbers a file that is uploaded again, so helpers.py becomes helpers-1.py.
-            for known_as in (name.with_name(re.sub(r"-\d+(?=\.\w+$)", "", name.name)), name):
-                named = known_as.name in words | quoted or known_as.parent.name in quoted
-                is_there = known_as == name or (self.sender and known_as not in self.files)
-                if is_there and not entry.fault and (named or name.suffix == ".py"):
-                    found[known_as] = entry.path
-        return found
+
+        def is_wanted(name: PurePosixPath) -> bool:
+            *folders, file = name.parts
+            in_named_folder = bool(folders) and folders[-1] in quoted
+            return file.endswith(".py") or file in words or file in quoted or in_named_folder
+
+        return {name: path for name, path in self.readable.items() if is_wanted(name)}
 
 
 @dataclass

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from course_tools.checker.catalogue import sealed_file
+from course_tools.checker.sealing import sealed_file
 from course_tools.classroom.editions import student
 from course_tools.classroom.marking.submissions import SubmittedNotebook
 from course_tools.classroom.own_exercises import FOR_MARKING, own_exercises, points_of, sealed
@@ -16,6 +16,7 @@ from course_tools.ipynb import (
     code_cells,
     exercises_in,
     parse_notebook,
+    primers_first,
 )
 from course_tools.source import COURSE, Source
 
@@ -99,7 +100,7 @@ def syllabus_in(folder: Path, record: Record) -> Syllabus:
     """What a learner's folder was given. An instructor's exercises have only the visible cases."""
     if not record.originals:
         return syllabus_of(record.given(COURSE))
-    files = sorted(record.originals, key=lambda name: (name[0] != "P", name))
+    files = sorted(record.originals, key=primers_first)
     lessons = {f[:2]: as_lesson(f, parse_notebook(record.originals[f].encode())) for f in files}
     tasks: dict[str, Any] = {}
     for path in sorted(folder.glob("checks/*.json")):

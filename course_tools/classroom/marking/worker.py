@@ -18,7 +18,7 @@ import psutil
 from course_tools.checker.verdicts import Verdict
 from course_tools.classroom import ClassroomError
 from course_tools.classroom.marking.child import PREPARE, kill_children, serve
-from course_tools.classroom.marking.judging import Step, with_notes
+from course_tools.classroom.marking.programs import Step, with_notes
 from course_tools.classroom.marking.statements import Statement
 
 SECONDS = 10.0  # of processor time for a statement. A check has its cases' allowances as well.

@@ -1,10 +1,9 @@
-"""Verdicts on a notebook's answers, from its cells."""
+"""Running the statements that an answer needs, and then checking it."""
 
 import ast
 import inspect
 import linecache
-import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal
@@ -13,75 +12,22 @@ from course_lib.exercises.definition import Exercise
 from course_tools.checker.judging import verdict
 from course_tools.checker.standins import fitted, keeping, surroundings
 from course_tools.checker.verdicts import Evidence, Verdict
-from course_tools.classroom.marking.dependencies import Dependencies
-from course_tools.classroom.marking.statements import Statement, parse_cells
-
-# Where an exercise is answered more than once, the best answer counts; among equals, the last.
-RANK = {"not attempted": 0, "wrong": 1, "passed": 2}
+from course_tools.classroom.marking.statements import Statement
 
 
 @dataclass
 class Step:
-    """A statement, and what is done with it. Another exercise is the learner's if that passed."""
+    """A statement to run.
+
+    Its role is "answer" if it is the one to check. Another exercise's answer is used if it has
+    "passed", and is otherwise "replaced" by the course's version.
+    """
 
     statement: Statement
     role: Literal["plain", "answer", "passed", "replaced"]
 
 
-class Answers:
-    """The answers in a notebook to the exercises in `names`, and what each one needs.
-
-    `given` is the cells that were handed out. For exercises in `sealed`, nothing can stand in.
-    """
-
-    def __init__(
-        self,
-        cells: Sequence[str],
-        file: str,
-        given: Sequence[str],
-        names: Collection[str],
-        sealed: Collection[str] = (),
-        scripts: str = "",
-    ) -> None:
-        self.names, self.sealed = names, sealed
-        self.statements, self.broken = parse_cells(list(cells), file)
-        original = parse_cells(list(given), "the lesson")[0]
-        # An answer that has lost its decorator is known by its name, unless the course wrote it.
-        ours = {s.code.text for s in original if s.code.name and not s.exercise}
-        for s in self.statements:
-            if s.exercise not in names:
-                is_theirs = s.code.name in names and s.code.text not in ours
-                s.exercise = s.code.name if is_theirs and not s.exercise else None
-        self.dependencies = Dependencies(self.statements, original, scripts)
-        self.passed: set[Statement] = set()
-
-    def program(self, answer: Statement) -> list[Step]:
-        def runs(statement: Statement) -> bool:
-            return statement in self.passed or statement.exercise in self.sealed
-
-        def step(statement: Statement) -> Step:
-            if statement is answer or not statement.exercise:
-                return Step(statement, "answer" if statement is answer else "plain")
-            return Step(statement, "passed" if runs(statement) else "replaced")
-
-        return [step(statement) for statement in self.dependencies.program(answer, runs)]
-
-    def verdicts(self, judge: Callable[[str, list[Step]], Verdict]) -> Iterator[Verdict]:
-        for cell, why in self.broken.items():
-            named = re.findall(r"""(?:^\s*(?:def|class)\s+|@exercise\(\s*["'])(\w+)""", cell, re.M)
-            yield from (Verdict(n, "wrong", why, "syntax error") for n in named if n in self.names)
-        for answer in self.statements:
-            if answer.exercise:
-                result = judge(answer.exercise, self.program(answer))
-                # In the lesson too, a looped answer gives way while a later one is checked.
-                if result.passed and not result.is_looped:
-                    self.passed.add(answer)
-                if result.mistake == "raises NameError":  # The name may be in a broken cell.
-                    result = with_notes(result, self.broken.values())
-                yield result
-
-
-def run(
+def run_program(
     name: str,
     program: list[Step],
     task_named: Callable[[str], Exercise],
