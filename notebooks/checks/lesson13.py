@@ -186,6 +186,16 @@ def label_for_size(y: Array) -> Array:
 
 
 @OVERSAMPLE.mistake(
+    "a missing class is filled",
+    "You loop over a class that has no pictures, and np.resize fills its share with zeros, which "
+    "then stand for row 0. Loop only over the classes that are in y.",
+)
+def every_label(y: Array) -> Array:
+    most = np.bincount(y).max()
+    return np.concatenate([np.resize(np.flatnonzero(y == c), most) for c in range(y.max() + 1)])
+
+
+@OVERSAMPLE.mistake(
     "labels instead of rows",
     "You return labels. The caller needs row numbers, so that the same ones can pick both the "
     "pictures and their labels.",

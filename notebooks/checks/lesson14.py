@@ -1,6 +1,7 @@
 """Lesson 14: a whole classifier, which is judged only by what it does."""
 
 import copy
+import math
 from types import SimpleNamespace
 from typing import Any
 
@@ -63,6 +64,26 @@ DEAL_BATCHES = Exercise(
 )
 def full_batches_only(N: int, batch_size: int, rng: Generator) -> list[Array]:
     return deal_batches(N, batch_size, rng)[: N // batch_size]
+
+
+@DEAL_BATCHES.mistake(
+    "cut into equal parts",
+    "Your batches are as nearly equal as can be, which is what np.array_split makes of a number: "
+    "it takes it for the number of parts. Each batch but the last should have batch_size rows.",
+    parts=[lambda N, size: size, lambda N, size: math.ceil(N / size), lambda N, size: N // size],
+)
+def equal_parts(N: int, batch_size: int, rng: Generator, parts: Function) -> list[Array]:
+    return np.array_split(rng.permutation(N), max(parts(N, batch_size), 1))
+
+
+@DEAL_BATCHES.mistake(
+    "shuffle's result kept",
+    "rng.shuffle changes an array in place, and returns None. Keep the array that you gave it, or "
+    "use rng.permutation, which returns the shuffled numbers.",
+)
+def nothing_to_cut(N: int, batch_size: int, rng: Generator) -> list[Array]:
+    order: Any = rng.shuffle(np.arange(N))  # type: ignore[func-returns-value]
+    return [order[start : start + batch_size] for start in range(0, N, batch_size)]
 
 
 @DEAL_BATCHES.mistake(
@@ -225,7 +246,9 @@ def reads_digits(fit: Function) -> None:
     predict = trained(fit, X, ALIAS[y])
     score = accuracy(predict, X_val, ALIAS[y_val])
     if score < 0.97:
-        seen = accuracy(predict, X[::10], ALIAS[y[::10]])
+        # Every tenth row would be no fair sample: MNIST alternates between two groups of writers.
+        rows = np.random.default_rng(0).permutation(len(y))[:10_000]
+        seen = accuracy(predict, X[rows], ALIAS[y[rows]])
         measured = f"On MNIST it scored {score:.2%} in validation, and {seen:.2%} in training."
         raise finding(FIT_CLASSIFIER, "short of 97%", measured)
 
@@ -294,7 +317,8 @@ def blown_up(X: Array, y: Array, rng: Generator) -> Function:
     "always one class",
     "It gives every picture the same answer, so nothing of the picture reaches the scores. Either "
     "the weights started at zero, or steps that were too large have killed every ReLU. Print the "
-    "share of h that is above 0, before training and after. Are the pixels scaled down?",
+    "share of h that is above 0, before training and after. Are the pixels scaled down, and is the "
+    "gradient divided by the size of the batch?",
 )
 def zero_weights(X: Array, y: Array, rng: Generator) -> Function:
     return fit_classifier(X, y, with_chance(rng, normal=lambda size: np.zeros(size)))

@@ -57,6 +57,15 @@ def cornered(outputs: Array, y: Array, delta: float, slope: float) -> Array:
     return np.where(abs(error) <= delta, 2 * error, slope * np.sign(error)) / y.size
 
 
+@HUBER_BACKWARD.mistake(
+    "the line is half as steep",
+    "Your line's slope is delta. The slope of a square is twice the error, so where the error is "
+    "delta, the square is twice as steep as your line. (Some books halve the square. We do not.)",
+)
+def half_as_steep(outputs: Array, y: Array, delta: float) -> Array:
+    return cornered(outputs, y, delta, slope=delta)
+
+
 def multi_label_backward(scores: Array, y: Array) -> Array:
     return (sigmoid(scores) - y) / scores.size
 

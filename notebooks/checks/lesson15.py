@@ -160,6 +160,15 @@ def all_given_x(layers: list[Any], params: list[Params], x: Array) -> tuple[Arra
     return results[-1][0], [cache for _, cache in results]
 
 
+@STACK_FORWARD.mistake(
+    "parameters not unpacked",
+    "You hand a layer its dictionary as one argument. It wants each parameter by name, which is "
+    "what two stars in front of the dictionary do.",
+)
+def not_unpacked(layers: list[Any], params: list[Params], x: Array) -> Any:
+    return [layer.forward(x, own) for layer, own in zip(layers, params, strict=True)]
+
+
 def forward_by(layers: list[Any], params: list[Params], x: Array, keep: Function) -> Any:
     caches = []
     for k, layer in enumerate(layers):
@@ -422,6 +431,16 @@ BATCH_NORM_BACKWARD.mistake(
     "changes no output, so each column of dx must add up to zero. Yours do not.",
     by_mean=[0, -1],
 )(norm_backward_by)
+
+
+@BATCH_NORM_BACKWARD.mistake(
+    "the mean's gradient not shared",
+    "Steps 1 to 4 are right. In step 5, every x gets the whole of the mean's gradient, but each "
+    "has a share of only 1 / N in the mean.",
+)
+def mean_unshared(dout: Array, x: Array, mean: Array, variance: Array, gamma: Array) -> Any:
+    return norm_backward_by(dout, x, mean, variance, gamma, by_mean=len(x))
+
 
 BATCH_NORM_BACKWARD.mistake(
     "path through the variance wrong",

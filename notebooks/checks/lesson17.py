@@ -197,6 +197,15 @@ def always_expanded(dout: Array, shape: Shape, axis: Any, keepdims: bool) -> Arr
 
 
 @SUM_BACKWARD.mistake(
+    "None taken for an axis",
+    "When axis is None, everything was added up, and there is no one axis to put back. dout is "
+    "then a single number, which broadcasts to any shape as it is.",
+)
+def none_expanded(dout: Array, shape: Shape, axis: Any, keepdims: bool) -> Array:
+    return np.broadcast_to(dout if keepdims else np.expand_dims(dout, axis), shape)
+
+
+@SUM_BACKWARD.mistake(
     "gradient shared out",
     "You divide the gradient among the terms, which is right for a mean. Raise one term of a sum "
     "by 1, and the sum rises by the whole 1, however many terms there are.",

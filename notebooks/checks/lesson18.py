@@ -421,8 +421,8 @@ FAULTS = {
     "again. What does it expect?",
     "left in evaluation mode": "The net has just been scored, so it arrives in evaluation mode, "
     "and would train with no dropout and with frozen statistics. One line is missing.",
-    "losses kept as tensors": "The training is right, but the list holds tensors, each still "
-    "linked to its batch's graph. Keep only the plain number that each one holds.",
+    "losses kept as tensors": "The training is right, but the list holds tensors, and a loss "
+    "that is kept as it is keeps its whole graph alive. Keep only the plain number in each.",
 }
 
 
