@@ -87,7 +87,18 @@ def install(testing: bool) -> None:
             "course: installing failed, as pip says above. Check the network, and run the command "
             "again. docs/install.md has other ways to install."
         )
+    spell_the_path_in_ascii()
     RECEIPT.write_bytes(receipt(testing))
+
+
+def spell_the_path_in_ascii() -> None:
+    """The clone's path is installed in UTF-8, which Python before 3.13 misreads on Windows."""
+    if str(ROOT).isascii():
+        return
+    for pattern in ("Lib/site-packages/*.pth", "lib/*/site-packages/*.pth"):
+        for file in ENVIRONMENT.glob(pattern):
+            if file.read_bytes().strip() == os.fsencode(ROOT):
+                file.write_text(f"import sys; sys.path.append({str(ROOT)!a})\n", encoding="utf-8")
 
 
 def add_pip() -> None:

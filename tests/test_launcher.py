@@ -36,7 +36,7 @@ ECHO = "import os, sys; print(os.path.abspath(sys.argv[1])); sys.exit(7)"
 def test_it_installs_once_keeps_up_and_repairs_itself(tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     files = {"pyproject.toml": PROJECT, "backend.py": BACKEND, "course_lib/__main__.py": ECHO}
-    clone = write(tmp_path / "my clone", files | {"course_tools/__init__.py": ""})
+    clone = write(tmp_path / "Zoë's clone", files | {"course_tools/__init__.py": ""})
     for name in ("course.py", "course_tools/launcher.py"):
         shutil.copy(launcher.ROOT / name, clone / name)
 
@@ -47,6 +47,7 @@ def test_it_installs_once_keeps_up_and_repairs_itself(tmp_path, monkeypatch):
         return done.stderr
 
     assert "Installing the course" in run()
+    assert next(clone.rglob("c.pth")).read_bytes().isascii()
     assert run() == ""
 
     write(clone, {"pyproject.toml": PROJECT + "# changed\n", "needs-more": ""})

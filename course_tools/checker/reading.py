@@ -4,6 +4,7 @@ import ast
 import dis
 import inspect
 import linecache
+import warnings
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType
@@ -67,7 +68,8 @@ def statements(code: CodeType) -> list[ast.stmt]:
 @lru_cache(maxsize=64)
 def _parsed(text: str) -> list[ast.stmt]:
     try:
-        return ast.parse(text).body
+        with warnings.catch_warnings(action="ignore"):  # Running the cell has given them once.
+            return ast.parse(text).body
     except SyntaxError:  # a cell that was kept with its magics
         return []
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from course_tools.classroom import ClassroomError
+from course_tools.classroom import ClassroomError, lessons_named
 from course_tools.classroom.editions import edition_files
 from course_tools.classroom.record import RECORD, USUAL, Record, first_release, read_record
 from course_tools.classroom.saving import BACKUPS, replace_keeping_old, write
@@ -72,9 +72,9 @@ def report(
     count = f"{len(those('written', 'renewed'))} of {len(outcomes)} files written"
     lines = [f"The {edition} edition is in {folder}: {count}."]
     if record.lessons:
-        lines.append(f"It holds lesson {', '.join(here.lessons)}.")
+        lines.append(f"It holds {lessons_named(here.lessons)}.")
     if deleted:
-        lines.append(f"Lesson {', '.join(deleted)} was deleted from here, and is left out.")
+        lines.append(f"What was deleted from here is left out: {lessons_named(deleted)}.")
         lines.append(f"To have one back: {renewal(folder, edition, deleted[0])}")
     if those("renewed"):
         lines.append(

@@ -130,7 +130,7 @@ def test_canvas_from_its_zip_to_its_gradebook_and_feedback(forward, tmp_path):
     expected[4][6] = "0.00"
     assert rows_of((tmp_path / "book-marked.csv").read_text(encoding="utf-8")) == expected
     assert book.read_text(encoding="utf-8") == CANVAS
-    for words in ("roesam (99): no row", "poeal (14): nothing", "  Roe, Sam (13)"):
+    for words in ("roesam (99): no row", "poeal (14): nothing", "  Roe, Sam (13)", ": link.html."):
         assert words in report
     late = {row["id"]: row["late"] for row in marks_in(tmp_path / "marks.csv")}
     assert late == {"11": "no", "12": "yes", "14": "no", "99": "no"}
@@ -197,7 +197,7 @@ def test_without_moodles_worksheet_no_page_is_packed_for_upload(forward, tmp_pat
 def test_a_gradebook_is_not_marked_out_of_lessons_that_were_never_set(forward, tmp_path):
     shutil.copytree(forward.path.parent, tmp_path / "room" / "s@example.org")
     (book := tmp_path / "book.csv").write_text(MOODLE, encoding="utf-8")
-    with pytest.raises(ClassroomError, match=r"did not hand in lesson P1.* --lessons 03\.$"):
+    with pytest.raises(ClassroomError, match=r"did not hand in lessons P1.* --lessons 03\.$"):
         grade(tmp_path / "room", gradebook_path=book)
     assert not (tmp_path / "book-marked.csv").exists()
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from joblib import cpu_count
 
 from course_lib.progress import progress_bar
-from course_tools.classroom import ClassroomError
+from course_tools.classroom import ClassroomError, lessons_named
 from course_tools.classroom.marking import feedback, reports
 from course_tools.classroom.marking.entries import Lister
 from course_tools.classroom.marking.gradebook_formats import read_gradebook
@@ -115,7 +115,7 @@ def check_all_were_set(roll: Roll, syllabus: Syllabus) -> None:
     rare = [key for key in syllabus.chosen if key not in usual and syllabus.lessons[key].exercises]
     if rare:
         raise ClassroomError(
-            f"Most learners did not hand in lesson {', '.join(rare)}. Say which lessons the mark "
+            f"Most learners did not hand in {lessons_named(rare)}. Say which lessons the mark "
             f"is out of, as in --lessons {','.join(usual) or '4-6'}."
         )
 

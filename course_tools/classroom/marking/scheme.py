@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from course_tools.classroom import lessons_named
 from course_tools.classroom.marking.marks import Marks
 from course_tools.classroom.marking.submissions import (
     lesson_in_name,
@@ -45,7 +46,11 @@ class Scheme:
         notes = [f"{file} was not marked: {why}." for file, why in marks.unread.items()]
         damaged = {lesson_in_name(PurePosixPath(file).name) for file in marks.unread}
         if absent := [key for key in self.lessons if key not in {*marks.given, *damaged}]:
-            notes.append(f"No notebook was found for lesson {', '.join(absent)}.")
+            notes.append(f"No notebook was found for {lessons_named(absent)}.")
+        files = [path.name for path in marks.submission.files if path.name not in marks.unread]
+        if files and not marks.given:
+            shown = ", ".join(files[:5]) + ", and more" * (len(files) > 5)
+            notes.append(f"What was handed in is no copy of these lessons: {shown}.")
         for key in filter(marks.given.__contains__, self.lessons):
             names = self.lessons[key]
             if lost := [name for name in names if self.status(marks, name) == "missing"]:
