@@ -120,7 +120,7 @@ class Inside(Experiment):
         match self.stage:
             case Stage.FORWARD:
                 blank = self.picked is None and not self.sketch.strokes
-                truth = "" if self.picked is None else f"This is a {self.labels[self.picked]}. "
+                truth = "" if self.picked is None else f"The label is {self.labels[self.picked]}. "
                 advice = "Click a hidden unit to see its sum and its votes."
                 if self.backward:
                     advice = f"For a true {c}, the loss is {number(passes.loss)}. Press Step back."

@@ -74,11 +74,11 @@ def test_picking_and_drawing(use, digits, preprocess):
     hand.choose("Digit", 7)
     first = hand.experiment.picked
     hand.press("Another picture")
-    assert "This is a 7" in hand.caption and "true 7" in hand.caption
+    assert "The label is 7" in hand.caption and "true 7" in hand.caption
     assert hand.experiment.picked > first
     hand.choose("Digit", "mistakes")
     label = digits.val.y[hand.experiment.picked]
-    assert f"This is a {label}." in hand.caption and f"reads {label}," not in hand.caption
+    assert f"The label is {label}." in hand.caption and f"reads {label}," not in hand.caption
     x, y = PICTURE[:2]
     hand.drag((x + 70, y + 20), (x + 70, y + 120))
     inked = hand.experiment.image()[:, :, 0].nonzero()
