@@ -1,4 +1,4 @@
-"""Lesson 08: searching for settings."""
+"""Lesson 08: variance along a direction, and searching for settings."""
 
 import functools
 import itertools
@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from course_lib import tuning
-from course_lib.exercises.definition import Case, Exercise, Function, Wrong
+from course_lib.exercises.definition import Case, Exercise, Function, Wrong, numbers
+from course_lib.nn import Array
 from course_tools.checker.comparing import require_form
 
 Settings = dict[str, Any]
@@ -18,10 +19,62 @@ Results = list[tuple[float, Settings]]
 Generator = np.random.Generator
 
 
-def run_search(settings: list[Settings], score: Callable[[Settings], float]) -> Results:
-    """A (score, setting) pair for every setting, best first."""
-    results = [(score(setting), setting) for setting in settings]
-    return sorted(results, key=lambda pair: pair[0], reverse=True)
+def variance_along(X: Array, u: Array) -> float:
+    """One number: the variance of the centred points X (N, D) along the unit vector u (D,)."""
+    along = X @ u
+    return float(np.mean(along**2))
+
+
+def clouds(rng: np.random.Generator) -> list[Case]:
+    four = np.array([[5.0, 15.0], [13.0, 9.0], [-5.0, -15.0], [-13.0, -9.0]])
+    X, u = numbers(rng, 5, 3), rng.permutation([2.0, -3.0, 6.0]) / 7
+    return [
+        Case(four, np.array([0.6, 0.8])),
+        Case(four, np.array([-0.8, 0.6])),
+        Case(X - X.mean(axis=0), u),
+        Case(X[:3] - X[:3].mean(axis=0), -u, edge="as many points as pixels"),
+    ]
+
+
+VARIANCE_ALONG = Exercise(
+    "variance_along",
+    "08",
+    variance_along,
+    clouds,
+    hints=[
+        "First find how far each point lies along u: N numbers, like one column of the table.",
+        "A matrix times a vector takes the dot product of every row with that vector. The results "
+        "are centred too, so their variance is the mean of their squares.",
+    ],
+)
+
+
+@VARIANCE_ALONG.mistake(
+    "standard deviation",
+    "That is the standard deviation along u. The variance is its square, so no root is needed.",
+)
+def deviation(X: Array, u: Array) -> float:
+    return np.std(X @ u)
+
+
+@VARIANCE_ALONG.mistake(
+    "products not added up",
+    "You multiply each point by u entry by entry, and square those products separately. A dot "
+    "product adds them up first, to give one number for each point.",
+    divisor=[np.size, len],
+)
+def entrywise(X: Array, u: Array, divisor: Function) -> float:
+    return np.sum((X * u) ** 2) / divisor(X)
+
+
+@VARIANCE_ALONG.mistake(
+    "not divided by N",
+    "The squares are right, but the variance is their mean: their sum, divided by the number of "
+    "points.",
+    divisor=[lambda N: 1, lambda N: N - 1],
+)
+def summed(X: Array, u: Array, divisor: Function) -> float:
+    return np.sum((X @ u) ** 2) / divisor(len(X))
 
 
 def observe_settings(fn: Function, options: Options) -> dict[str, Any]:
@@ -104,6 +157,12 @@ def no_star(options: Options) -> list[Settings]:
 def shared(options: Options) -> list[Settings]:
     settings = tuning.all_settings(options)
     return settings[-1:] * len(settings)
+
+
+def run_search(settings: list[Settings], score: Callable[[Settings], float]) -> Results:
+    """A (score, setting) pair for every setting, best first."""
+    results = [(score(setting), setting) for setting in settings]
+    return sorted(results, key=lambda pair: pair[0], reverse=True)
 
 
 def score(setting: Settings) -> float:
@@ -204,6 +263,63 @@ def collapsed(settings: list[Settings], score: Function, key: Function) -> Resul
     return sorted(kept.values(), key=lambda pair: pair[0], reverse=True)
 
 
+MARGIN_OF_ERROR = Exercise(
+    "margin_of_error",
+    "08",
+    tuning.margin_of_error,
+    lambda rng: [
+        Case(0.5, 100),
+        Case(0.9, 1000),
+        Case(int(rng.integers(5, 45)) / 100, int(rng.integers(20, 90))),
+        Case(0.98, 10_000),
+        Case(1.0, 30, edge="a perfect score"),
+    ],
+    hints=[
+        "Work from the inside of the formula outwards. As a check, 0.5 on 100 examples should "
+        "give a little under 0.1.",
+        "The whole fraction, n included, goes under the root, and the 1.96 stays outside. "
+        "np.sqrt(x) and x ** 0.5 both take a root.",
+    ],
+)
+
+
+@MARGIN_OF_ERROR.mistake(
+    "the 1.96 left out",
+    "The root is right, but a margin of that size holds the truth only about two times in three. "
+    "What widens it to 95 times in 100?",
+)
+def standard_error(p: float, n: int) -> float:
+    return math.sqrt(p * (1 - p) / n)
+
+
+@MARGIN_OF_ERROR.mistake(
+    "square root misplaced",
+    "Your margin is far too small, and it falls four times when n rises four times, where it "
+    "should only halve. How much of the formula is under your square root?",
+    root=[1, 0.5],
+)
+def variance(p: float, n: int, root: float) -> float:
+    return 1.96 * (p * (1 - p)) ** root / n
+
+
+@MARGIN_OF_ERROR.mistake(
+    "2 for 1.96",
+    "A factor of 2 is a good rule for mental arithmetic, and you are within 2% of the "
+    "answer. Here, use the more exact multiple for 95%.",
+)
+def rule_of_thumb(p: float, n: int) -> float:
+    return 2 * standard_error(p, n)
+
+
+@MARGIN_OF_ERROR.mistake(
+    "whole width of the interval",
+    "That is the whole width of the error bar. The margin is the part on one side: the number "
+    "after the ±.",
+)
+def both_sides(p: float, n: int) -> float:
+    return 2 * tuning.margin_of_error(p, n)
+
+
 def observe_draws(fn: Function, low: float, high: float, rng: Generator) -> dict[str, bool]:
     require_form(fn(low, high, rng), 1.0)
     draws = np.array([fn(low, high, rng) for _ in range(500)])
@@ -281,60 +397,3 @@ def limits_as_exponents(low: float, high: float, rng: Generator) -> float:
 )
 def mixed_bases(low: float, high: float, rng: Generator, bases: tuple[float, float]) -> float:
     return bases[0] ** rng.uniform(math.log(low, bases[1]), math.log(high, bases[1]))
-
-
-MARGIN_OF_ERROR = Exercise(
-    "margin_of_error",
-    "08",
-    tuning.margin_of_error,
-    lambda rng: [
-        Case(0.5, 100),
-        Case(0.9, 1000),
-        Case(int(rng.integers(5, 45)) / 100, int(rng.integers(20, 90))),
-        Case(0.98, 10_000),
-        Case(1.0, 30, edge="a perfect score"),
-    ],
-    hints=[
-        "Work from the inside of the formula outwards. As a check, 0.5 on 100 examples should "
-        "give a little under 0.1.",
-        "The whole fraction, n included, goes under the root, and the 1.96 stays outside. "
-        "np.sqrt(x) and x ** 0.5 both take a root.",
-    ],
-)
-
-
-@MARGIN_OF_ERROR.mistake(
-    "the 1.96 left out",
-    "The root is right, but a margin of that size holds the truth only about two times in three. "
-    "What widens it to 95 times in 100?",
-)
-def standard_error(p: float, n: int) -> float:
-    return math.sqrt(p * (1 - p) / n)
-
-
-@MARGIN_OF_ERROR.mistake(
-    "square root misplaced",
-    "Your margin is far too small, and it falls four times when n rises four times, where it "
-    "should only halve. How much of the formula is under your square root?",
-    root=[1, 0.5],
-)
-def variance(p: float, n: int, root: float) -> float:
-    return 1.96 * (p * (1 - p)) ** root / n
-
-
-@MARGIN_OF_ERROR.mistake(
-    "2 for 1.96",
-    "A factor of 2 is a good rule for mental arithmetic, and you are within 2% of the "
-    "answer. Here, use the more exact multiple for 95%.",
-)
-def rule_of_thumb(p: float, n: int) -> float:
-    return 2 * standard_error(p, n)
-
-
-@MARGIN_OF_ERROR.mistake(
-    "whole width of the interval",
-    "That is the whole width of the error bar. The margin is the part on one side: the number "
-    "after the ±.",
-)
-def both_sides(p: float, n: int) -> float:
-    return 2 * tuning.margin_of_error(p, n)

@@ -1,67 +1,9 @@
-"""Lesson 08: variance along a direction, and problems on the cost of a search."""
+"""Lesson 08: problems on the size and the cost of a search."""
 
 import numpy as np
 
-from course_lib.exercises.definition import Case, Exercise, Function, numbers
+from course_lib.exercises.definition import Case, Exercise
 from course_lib.nn import Array
-
-
-def variance_along(X: Array, u: Array) -> float:
-    """One number: the variance of the centred points X (N, D) along the unit vector u (D,)."""
-    along = X @ u
-    return float(np.mean(along**2))
-
-
-def clouds(rng: np.random.Generator) -> list[Case]:
-    four = np.array([[5.0, 15.0], [13.0, 9.0], [-5.0, -15.0], [-13.0, -9.0]])
-    X, u = numbers(rng, 5, 3), rng.permutation([2.0, -3.0, 6.0]) / 7
-    return [
-        Case(four, np.array([0.6, 0.8])),
-        Case(four, np.array([-0.8, 0.6])),
-        Case(X - X.mean(axis=0), u),
-        Case(X[:3] - X[:3].mean(axis=0), -u, edge="as many points as pixels"),
-    ]
-
-
-VARIANCE_ALONG = Exercise(
-    "variance_along",
-    "08",
-    variance_along,
-    clouds,
-    hints=[
-        "First find how far each point lies along u: N numbers, like one column of the table.",
-        "A matrix times a vector takes the dot product of every row with that vector. The results "
-        "are centred too, so their variance is the mean of their squares.",
-    ],
-)
-
-
-@VARIANCE_ALONG.mistake(
-    "standard deviation",
-    "That is the standard deviation along u. The variance is its square, so no root is needed.",
-)
-def deviation(X: Array, u: Array) -> float:
-    return np.std(X @ u)
-
-
-@VARIANCE_ALONG.mistake(
-    "products not added up",
-    "You multiply each point by u entry by entry, and square those products separately. A dot "
-    "product adds them up first, to give one number for each point.",
-    divisor=[np.size, len],
-)
-def entrywise(X: Array, u: Array, divisor: Function) -> float:
-    return np.sum((X * u) ** 2) / divisor(X)
-
-
-@VARIANCE_ALONG.mistake(
-    "not divided by N",
-    "The squares are right, but the variance is their mean: their sum, divided by the number of "
-    "points.",
-    divisor=[lambda N: 1, lambda N: N - 1],
-)
-def summed(X: Array, u: Array, divisor: Function) -> float:
-    return np.sum((X @ u) ** 2) / divisor(len(X))
 
 
 def components_needed(variances: Array, share: float) -> int:

@@ -66,6 +66,49 @@ def fractions(y: Array, predicted: Array, C: int, axis: int | None) -> Array:
     return matrix / matrix.sum(axis=axis, keepdims=True)
 
 
+def precision_and_recall(counts: Array) -> tuple[Array, Array]:
+    """Two arrays (C,), each class's precision and its recall, from a confusion matrix (C, C)."""
+    found = counts.diagonal()
+    return found / counts.sum(axis=0), found / counts.sum(axis=1)
+
+
+PRECISION_AND_RECALL = Exercise(
+    "precision_and_recall",
+    "09",
+    precision_and_recall,
+    lambda rng: [
+        Case(np.array([[4, 3, 1], [1, 5, 0], [0, 1, 5]])),
+        Case(rng.integers(1, 20, (4, 4))),
+        Case(np.array([[0, 2], [1, 97]]), edge="a class that is never found"),
+    ],
+    hints=[
+        "Both are fractions with the same top: the examples of a class that the net got right. "
+        "Where are those in the table?",
+        "A row's total is how many examples of a class there are. A column's total is how often "
+        "the net gave that answer. counts.diagonal() picks out the diagonal.",
+    ],
+    parts=["precision", "recall"],
+)
+
+
+@PRECISION_AND_RECALL.mistake(
+    "precision and recall swapped",
+    "Your precision is the recall, and your recall is the precision. Precision is about what the "
+    "net said, which is a column. Summing along axis 0 goes down a column.",
+)
+def swapped(counts: Array) -> tuple[Array, Array]:
+    return precision_and_recall(counts.T)
+
+
+@PRECISION_AND_RECALL.mistake(
+    "divided by all the examples",
+    "You divide by the total of the whole table. Each class needs the total of its own row, or of "
+    "its own column.",
+)
+def whole_table(counts: Array) -> tuple[Array, Array]:
+    return counts.diagonal() / counts.sum(), counts.diagonal() / counts.sum()
+
+
 def probabilities(rng: np.random.Generator) -> list[Case]:
     probs = np.array([[0.7, 0.2, 0.1], [0.3, 0.3, 0.4], [0.1, 0.85, 0.05], [0.2, 0.2, 0.6]])
     return [

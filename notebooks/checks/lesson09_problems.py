@@ -1,52 +1,9 @@
-"""Lesson 09: precision and recall, and problems on other ways to score a net."""
+"""Lesson 09: problems on other ways to score a net."""
 
 import numpy as np
 
 from course_lib.exercises.definition import Case, Exercise
 from course_lib.nn import Array
-
-
-def precision_and_recall(counts: Array) -> tuple[Array, Array]:
-    """Two arrays (C,), each class's precision and its recall, from a confusion matrix (C, C)."""
-    found = counts.diagonal()
-    return found / counts.sum(axis=0), found / counts.sum(axis=1)
-
-
-PRECISION_AND_RECALL = Exercise(
-    "precision_and_recall",
-    "09",
-    precision_and_recall,
-    lambda rng: [
-        Case(np.array([[4, 3, 1], [1, 5, 0], [0, 1, 5]])),
-        Case(rng.integers(1, 20, (4, 4))),
-        Case(np.array([[0, 2], [1, 97]]), edge="a class that is never found"),
-    ],
-    hints=[
-        "Both are fractions with the same top: the examples of a class that the net got right. "
-        "Where are those in the table?",
-        "A row's total is how many examples of a class there are. A column's total is how often "
-        "the net gave that answer. counts.diagonal() picks out the diagonal.",
-    ],
-    parts=["precision", "recall"],
-)
-
-
-@PRECISION_AND_RECALL.mistake(
-    "precision and recall swapped",
-    "Your precision is the recall, and your recall is the precision. Precision is about what the "
-    "net said, which is a column. Summing along axis 0 goes down a column.",
-)
-def swapped(counts: Array) -> tuple[Array, Array]:
-    return precision_and_recall(counts.T)
-
-
-@PRECISION_AND_RECALL.mistake(
-    "divided by all the examples",
-    "You divide by the total of the whole table. Each class needs the total of its own row, or of "
-    "its own column.",
-)
-def whole_table(counts: Array) -> tuple[Array, Array]:
-    return counts.diagonal() / counts.sum(), counts.diagonal() / counts.sum()
 
 
 def top_k_accuracy(scores: Array, y: Array, k: int) -> float:

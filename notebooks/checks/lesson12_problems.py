@@ -1,84 +1,9 @@
-"""Lesson 12: plain k-means, the gradient of pooled filters, and a receptive field."""
+"""Lesson 12: problems on the gradient of pooled filters, and on a receptive field."""
 
 import numpy as np
 
 from course_lib.exercises.definition import Case, Exercise, Function, numbers
 from course_lib.nn import Array
-
-
-def move_centroids(points: Array, centroids: Array) -> Array:
-    """New centroids (K, D), from points (N, D) and the old centroids, which stay as they are."""
-    distances = ((points[:, None] - centroids) ** 2).sum(axis=2)
-    nearest = distances.argmin(axis=1)
-    moved = centroids.astype(float)
-    for k in np.unique(nearest):
-        moved[k] = points[nearest == k].mean(axis=0)
-    return moved
-
-
-def clouds(rng: np.random.Generator) -> list[Case]:
-    points = np.array([[1.0, 1], [1, 3], [4, 2], [7, 4], [8, 8], [9, 6]])
-    return [
-        Case(points, np.array([[2.0, 5], [5, 3]])),
-        Case(np.array([[0.0, 0], [4, 0], [2, 3]]), np.array([[3.0, 0], [2, 2]])),
-        Case(numbers(rng, 40, 4), numbers(rng, 3, 4) / 2),
-        Case(points, np.array([[2.0, 2], [-9, 20], [8, 5]]), edge="a centroid that wins no point"),
-        Case(points, np.array([[0.0, 3], [2, 3]]), edge="points equally near to two centroids"),
-    ]
-
-
-MOVE_CENTROIDS = Exercise(
-    "move_centroids",
-    "12",
-    move_centroids,
-    clouds,
-    hints=[
-        "First find, for each point, the number of its nearest centroid. For one point, "
-        "centroids - point has a row for each centroid: square it, and add along the rows.",
-        "With those numbers in an array `nearest`, the mask nearest == k picks out the points "
-        "of centroid k. Their mean should still have D coordinates.",
-        "Start the result as a copy of the centroids, and replace only those that won a point.",
-    ],
-)
-
-
-def clustered(
-    points: Array,
-    centroids: Array,
-    distance: Function = lambda point, centroids: ((point - centroids) ** 2).sum(axis=1),
-    centre: Function = lambda won: won.mean(axis=0),
-    idle: float = 1,
-) -> Array:
-    nearest = np.array([distance(point, centroids).argmin() for point in points])
-    moved = idle * centroids
-    for k in np.unique(nearest):
-        moved[k] = centre(points[nearest == k])
-    return moved
-
-
-MOVE_CENTROIDS.mistake(
-    "not the straight-line distance",
-    "Some points go to the wrong centroid. The distance is that along a straight line: square "
-    "the difference in each coordinate, and then add.",
-    distance=[
-        lambda point, centroids: np.abs(point - centroids).sum(axis=1),
-        lambda point, centroids: (point - centroids).sum(axis=1) ** 2,
-    ],
-)(clustered)
-
-MOVE_CENTROIDS.mistake(
-    "coordinates averaged together",
-    "All the coordinates of each new centroid are equal, because the mean has run over both axes. "
-    "Average over the points, and keep the coordinates apart.",
-    centre=[np.mean],
-)(clustered)
-
-MOVE_CENTROIDS.mistake(
-    "idle centroid lost",
-    "A centroid that wins no point has become zero or NaN, since there is nothing to average. It "
-    "should stay where it was.",
-    idle=[0, np.nan],
-)(clustered)
 
 
 def pooled_filter_gradient(dpooled: Array, patches: Array, filters: Array, regions: Array) -> Array:
