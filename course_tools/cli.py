@@ -77,7 +77,7 @@ def run(args: argparse.Namespace) -> None:
         case "start":
             from course_tools.classroom import contents, folders
 
-            folder = args.folder or folders.usual_folder()
+            folder = folders.learners_folder(args.folder)
             print(folders.export(folder, "student"))
             contents.update_contents(folder)
             from course_tools.classroom.jupyter import open_lab
@@ -86,7 +86,7 @@ def run(args: argparse.Namespace) -> None:
         case "reset":
             from course_tools.classroom import contents, folders, resetting
 
-            folder = args.folder or folders.usual_folder()
+            folder = folders.learners_folder(args.folder)
             print(resetting.reset(folder, args.lesson))
             contents.update_contents(folder)
         case "export":

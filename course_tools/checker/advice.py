@@ -10,6 +10,10 @@ ADVICE = {
         "That name has not been given a value yet. Check its spelling and its capitals against "
         "the `def` line, or work it out on an earlier line."
     ),
+    "'NoneType'": (
+        "Something on that line is None. Is it an argument that may be None, which needs a case of "
+        "its own? Or is it the result of a function that has no `return`, or that works in place?"
+    ),
     "truth value of an array": (
         "`if`, `and`, `or` and Python's own `max` need a single yes or no, and comparing an array "
         "gives one for each entry. To choose entry by entry, use np.where. To ask about the whole "

@@ -23,6 +23,13 @@ def usual_folder() -> Path:
     return Path.cwd() if Path(RECORD).exists() else Path(USUAL)
 
 
+def learners_folder(given: Path | None) -> Path:
+    """The folder that is meant. Unpacking a zip file often puts it alone inside another."""
+    folder = given or usual_folder()
+    inside = [path for path in folder.glob("[!.]*") if path.name != "__MACOSX"]
+    return inside[0] if len(inside) == 1 and (inside[0] / RECORD).is_file() else folder
+
+
 def left_off_at(folder: Path) -> str:
     """The name of the lesson that was saved last or, in a new folder, of the one to begin with."""
     written = read_record(folder).files

@@ -64,5 +64,6 @@ def after_save(os_path: str, **context: Any) -> None:
         from course_tools.classroom.record import RECORD  # here, since it brings in numpy
 
         if path.with_name(RECORD).exists():
-            command = [sys.executable, "-P", "-m", "course_tools.classroom.contents"]
-            _in_turn.submit(subprocess.run, [*command, path.parent], stdin=subprocess.DEVNULL)
+            module = "course_tools.classroom.contents"
+            command = [sys.executable, "-P", "-m", module, str(path.parent)]
+            _in_turn.submit(lambda: subprocess.run(command, stdin=subprocess.DEVNULL))

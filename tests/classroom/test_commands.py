@@ -44,6 +44,13 @@ def test_inside_the_learners_folder_it_is_the_default(forward, folder, monkeypat
     assert "Your old copy is" in capsys.readouterr().out
 
 
+def test_a_folder_that_was_unpacked_inside_another_is_found(folder, tmp_path, capsys):
+    (outer := tmp_path / "week 3").mkdir()
+    inner = folder.rename(outer / "week 3")
+    main(["reset", "3", str(outer)])
+    assert str(inner) in capsys.readouterr().out and list(outer.iterdir()) == [inner]
+
+
 def test_start_serves_lesson_00_with_this_python_as_its_kernel(tmp_path):
     stale = tmp_path / "jupyter" / "kernels" / "python3"
     stale.mkdir(parents=True)
