@@ -32,7 +32,7 @@ class ConvRecipe:
     epochs: int
     lr: float = 0.1
     batch_size: int = 128
-    mirror: bool = False  # swap left and right in half of each batch
+    mirror: bool = False  # swap a picture's left and right, every other time that it is used
     shift: int = 0  # move each picture by up to this many pixels
     functions: Functions = field(default_factory=dict)  # your own, as in Net
 
@@ -73,11 +73,14 @@ def train(recipe: ConvRecipe, data: Dataset, seed: int = 0) -> Run:
     start, shuffled = time.perf_counter(), Shuffled()
     steps = recipe.epochs * max(len(data.train.y) // recipe.batch_size, 1)
     preprocess = ChannelScaling.fit(data.train.X)
+    turned = np.arange(len(data.train.y)) % 2 == 0
 
     def sample(X: Array, y: Array, size: int, rng: np.random.Generator) -> tuple[Array, Array]:
-        batch, labels = shuffled(X, y, size, rng)
-        if recipe.mirror:
-            batch[::2] = augmentation.mirror(batch[::2])
+        rows, labels = shuffled(np.arange(len(X)), y, size, rng)
+        batch = X[rows]
+        if recipe.mirror:  # by turns, so that any two epochs show every picture both ways round
+            turned[rows] = ~turned[rows]
+            batch[turned[rows]] = augmentation.mirror(batch[turned[rows]])
         return augmentation.shift(batch, rng, recipe.shift), labels
 
     layers = layers_for(data.train.X.shape[1:], recipe.widths, len(data.classes))
@@ -102,5 +105,5 @@ def train(recipe: ConvRecipe, data: Dataset, seed: int = 0) -> Run:
 # Every setting was chosen on validation images.
 SMALL = ConvRecipe(widths=(16, 32, 64), epochs=4, batch_size=64)  # for a few thousand pictures
 CIFAR_QUICK = ConvRecipe(widths=(32, 64, 128), epochs=5, mirror=True)
-CIFAR_THOROUGH = ConvRecipe(widths=(48, 96, 192), epochs=14, mirror=True, shift=2)
+CIFAR_THOROUGH = ConvRecipe(widths=(48, 96, 192), epochs=18, mirror=True, shift=2)
 DIGITS = ConvRecipe(widths=(16, 32, 64), epochs=5, shift=2)

@@ -5,8 +5,9 @@ import pytest
 
 from benchmarks import textbook_conv
 from course_lib import Model, conv_recipes, load, load_model
-from course_lib.data.splits import Dataset
+from course_lib.data.splits import Dataset, Split
 from course_lib.nn import Conv, Net
+from course_lib.nn.convolution import patches
 from course_lib.nn.gradcheck import numerical_gradient
 from course_lib.nn.losses import softmax
 from course_lib.nn.optimizers import orthogonalise
@@ -46,6 +47,21 @@ def test_a_recipe_learns_and_is_saved(tmp_path):
     Model(run.net, run.preprocess, few.classes, (28, 28, 1)).save(tmp_path / "model.npz")
     answers = load_model(tmp_path / "model.npz").predict(few.val.X)
     assert np.mean(answers == few.val.y) == run.accuracy(*few.val)
+
+
+def test_two_epochs_show_every_picture_both_ways_round():
+    X, seen = rng.integers(256, size=(12, 8, 8, 1), dtype=np.uint8), []
+
+    def watched(x, k, stride, padding):
+        if x.shape == (4, 8, 8, 1):  # a training batch, at the first layer
+            seen.extend(picture.tobytes() for picture in x)
+        return patches(x, k, stride, padding)
+
+    data = Dataset("noise", *[Split(X, np.arange(12) % 2)] * 3, ["a", "b"])
+    recipe = conv_recipes.ConvRecipe(widths=(2, 2, 2), epochs=2, batch_size=4, mirror=True)
+    run = conv_recipes.train(replace(recipe, functions={"patches": watched}), data)
+    both = run.preprocess(np.concatenate([X, X[:, :, ::-1]]))
+    assert sorted(seen) == sorted(picture.tobytes() for picture in both)
 
 
 def test_the_benchmarks_textbook_does_the_same_work():
