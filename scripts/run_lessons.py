@@ -7,6 +7,7 @@ python scripts/run_lessons.py --cifar10    those that can use CIFAR-10, on it; s
 
 import argparse
 import os
+import re
 import sys
 import tempfile
 import time
@@ -21,7 +22,7 @@ from course_lib import load
 from course_tools.ipynb import keep_stills
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
-SWITCH = 'DATA = "fashion-sample"  # or "cifar10"'  # the line that a learner changes
+SWITCH = re.compile('DATA = "[^"]+"  # or "cifar10"')  # the line that a learner changes
 
 
 def run(notebook: nbformat.NotebookNode) -> None:
@@ -42,8 +43,8 @@ def switch_to_cifar10(notebook: nbformat.NotebookNode) -> bool:
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     code = "\n".join(cell.source for cell in cells)
     for cell in cells:
-        cell.source = cell.source.replace(SWITCH, 'DATA = "cifar10"  #')
-    return SWITCH in code or 'load("cifar10"' in code
+        cell.source = SWITCH.sub('DATA = "cifar10"  #', cell.source)
+    return bool(SWITCH.search(code)) or 'load("cifar10"' in code
 
 
 def main() -> None:

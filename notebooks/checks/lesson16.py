@@ -205,6 +205,15 @@ def unpadded(x: Array, k: int, stride: int, padding: int) -> Array:
     return patches_by(x, k, stride, 0)
 
 
+@PATCHES.mistake(
+    "every axis padded",
+    "np.pad(x, padding) puts a border on all four axes, so it adds blank pictures and blank "
+    "channels too. Give it a pair for each axis, with (0, 0) for the first and the last.",
+)
+def padded_everywhere(x: Array, k: int, stride: int, padding: int) -> Array:
+    return patches_by(np.pad(x, padding), k, stride, 0)
+
+
 def filter_case(rng: np.random.Generator, places: tuple[int, ...], *shape: int) -> list[Array]:
     """dout, seen and W, for filters of this shape."""
     k, _, C, F = shape
@@ -564,6 +573,15 @@ def without_strides(layers: list[tuple[int, int]]) -> int:
 def from_the_first(layers: list[tuple[int, int]]) -> int:
     strides = [stride for _, stride in layers]
     return 1 + sum((k - 1) * int(np.prod(strides[i + 1 :])) for i, (k, _) in enumerate(layers))
+
+
+@RECEPTIVE_FIELD.mistake(
+    "each layer's own stride",
+    "A layer's stride does not widen what one of its own units reads. It spreads its units apart, "
+    "which widens the reach of every later layer. And two strides of 2 spread them by 4.",
+)
+def by_own_stride(layers: list[tuple[int, int]]) -> int:
+    return 1 + sum((k - 1) * stride for k, stride in layers)
 
 
 @RECEPTIVE_FIELD.mistake(
