@@ -1,10 +1,14 @@
 """`course reset`: a fresh copy of one lesson."""
 
+import json
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import psutil
+from jupyter_core.paths import jupyter_runtime_dir
 
 from course_tools.classroom import ClassroomError
 from course_tools.classroom.editions import edition_files
@@ -56,16 +60,23 @@ def reset(folder: Path, lesson: str) -> str:
 
 def may_be_open(path: Path) -> bool:
     """Whether a Jupyter server can reach this file, or any editor has a kernel in its folder."""
-    from jupyter_server.serverapp import list_running_servers
-
     path = path.resolve()
-    if any(path.is_relative_to(Path(s["root_dir"]).resolve()) for s in list_running_servers()):
+    if any(map(path.is_relative_to, served_folders())):
         return True
     return any(
         "ipykernel_launcher" in (process.info["cmdline"] or ())
         for process in psutil.process_iter(["cwd", "cmdline"])
         if process.info["cwd"] and Path(process.info["cwd"]) == path.parent
     )
+
+
+def served_folders() -> Iterator[Path]:
+    """Jupyter's list_running_servers reads the same files, but takes two seconds to import."""
+    for file in Path(jupyter_runtime_dir()).glob("jpserver-*.json"):
+        with suppress(OSError, ValueError, KeyError):  # The server is just starting or stopping.
+            server = json.loads(file.read_bytes())
+            if psutil.pid_exists(server["pid"]):
+                yield Path(server["root_dir"]).resolve()
 
 
 def find_lesson(wanted: str, names: list[str]) -> str:
