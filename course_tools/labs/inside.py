@@ -152,7 +152,7 @@ class Inside(Experiment):
                     + (blocked if passes.activation == "relu" else "A sigmoid's is at most 0.25."),
                     f"For unit {j}: {times(passes.dh[j], passes.slope[j])}.",
                 ]
-        effect = "A step downhill subtracts a little of that picture from its weights."
+        effect = "A step downhill subtracts a little of its dW1 from its weights."
         return [
             f"{head} dW1 = x × dz, so each unit's gradient is the input picture, scaled.",
             f"Unit {j} has dz ≈ {number(passes.dz[j])}. "
