@@ -38,12 +38,9 @@ def as_bytes(notebook: Notebook) -> bytes:
     return (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode("utf-8")
 
 
-def new_notebook(texts: list[str]) -> Notebook:
-    """A notebook of Markdown cells. It names a kernel, or JupyterLab would ask for one."""
-    cells = [
-        {"cell_type": "markdown", "id": f"text-{i}", "metadata": {}, "source": text}
-        for i, text in enumerate(texts)
-    ]
+def new_notebook(text: str) -> Notebook:
+    """A notebook of one Markdown cell. It names a kernel, or JupyterLab would ask for one."""
+    cells = [{"cell_type": "markdown", "id": "text-0", "metadata": {}, "source": text}]
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
     return {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
 

@@ -46,7 +46,7 @@ def update_contents(folder: Path) -> None:
         except ValueError:
             return  # It is not ours to replace.
     else:
-        notebook = new_notebook([INTRODUCTION])
+        notebook = new_notebook(INTRODUCTION)
         cell: Cell = {"cell_type": "code", "id": "table", "metadata": {}, "execution_count": None}
         notebook["cells"].append(cell | {"source": CODE, "outputs": []})
     for cell in notebook["cells"]:

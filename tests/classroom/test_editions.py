@@ -49,7 +49,7 @@ def test_every_link_leads_somewhere_and_every_drawing_is_used(source):
     assert files.keys() - books.keys() <= {file for file, _ in links} <= files.keys()
 
     nbformat.validate(books[GLOSSARY])
-    headings = [cell.source.partition("\n")[0].lstrip("# ") for cell in books[GLOSSARY].cells]
+    headings = re.findall(r"^#+ (.+)", books[GLOSSARY].cells[0].source, re.M)
     anchors = {heading.replace(" ", "-") for heading in headings}  # as JupyterLab makes them
     assert {anchor for file, anchor in links if file == GLOSSARY and anchor} <= anchors
 
