@@ -214,7 +214,8 @@ def own_spread(X_train: Array, X_other: Array) -> Pair:
 @SCALE.mistake(
     "each pixel scaled separately",
     "Each pixel is divided by its own deviation. Think of a corner that is always black: "
-    "its deviation is zero, and the division gives NaN. Here one number serves the whole array.",
+    "its deviation is zero, and nothing can be divided by zero. Here one number serves the "
+    "whole array.",
     tiny=[0, 1e-8],
 )
 def per_pixel(X_train: Array, X_other: Array, tiny: float) -> Pair:
@@ -239,6 +240,30 @@ def variance(X_train: Array, X_other: Array) -> Pair:
 def from_zero(X_train: Array, X_other: Array) -> Pair:
     size = np.sqrt((X_train**2).mean())
     return X_train / size, X_other / size
+
+
+@SCALE.mistake(
+    "centred as well as scaled",
+    "You subtract a mean as well as dividing. The two together are standardisation, but centring "
+    "has a function of its own. This one only divides, so a value of 0 should stay 0.",
+    axis=[None, 0],
+)
+def centred_too(X_train: Array, X_other: Array, axis: int | None) -> Pair:
+    mean, std = X_train.mean(axis=axis), X_train.std()
+    return (X_train - mean) / std, (X_other - mean) / std
+
+
+# A guard of 1e-8 is lost in float32's rounding on any table of pixels, so that answer is right.
+@SCALE.mistake(
+    "guard that changes the result",
+    "You add a small number to the deviation, and it is large enough to change the result when "
+    "the pixels are small. No guard is needed here: the deviation of a whole table is zero only "
+    "if every number in it is the same.",
+    guard=[1e-6, 1e-5, 1e-4, 1e-3],
+)
+def guarded(X_train: Array, X_other: Array, guard: float) -> Pair:
+    std = X_train.std() + guard
+    return X_train / std, X_other / std
 
 
 @SCALE.mistake(

@@ -101,6 +101,79 @@ def no_bias(x: Array, W: Array, b: Array) -> Array:
     return x @ W
 
 
+ACCURACY = Exercise(
+    "accuracy",
+    "03",
+    losses.accuracy,
+    lambda rng: [
+        Case(np.array([[3.5, 1, 0], [0, 1, 4.5], [2, 5.5, 1]]), np.array([0, 2, 0])),
+        Case(rng.permutation(60).reshape(20, 3) / 10 - 2.95, rng.integers(3, size=20)),
+        Case(np.eye(4)[[0, 1, 2, 3, 0, 1, 2]] - 1.5, np.array([0, 1, 2, 3, 0, 1, 1])),
+        Case(np.array([[0.5, 2.5]]), np.array([1]), edge="a single example"),
+        Case(np.array([[-9.0, 1], [-4, -5], [0.25, 0.5]]), np.array([1, 0, 1]), edge="mixed signs"),
+        # Whichever class wins a tie, it is the right one in just one row.
+        Case(np.zeros((3, 3)), np.arange(3), edge="scores that are all equal"),
+    ],
+    hints=[
+        "First find the class that each row votes for, then compare those with y.",
+        "argmax along axis 1 gives the position of each row's highest score. True counts as 1 "
+        "and False as 0, so what does the mean of a comparison give?",
+    ],
+)
+
+
+@ACCURACY.mistake(
+    "count instead of fraction",
+    "You count the right answers. Accuracy is the fraction that are right, from 0 to 1.",
+)
+def count(scores: Array, y: Array) -> float:
+    return losses.accuracy(scores, y) * len(y)
+
+
+@ACCURACY.mistake(
+    "accuracy as a percentage",
+    "That is the percentage. Return the fraction, from 0 to 1, and leave percentages to printing.",
+)
+def percentage(scores: Array, y: Array) -> float:
+    return losses.accuracy(scores, y) * 100
+
+
+@ACCURACY.mistake(
+    "argmax along the wrong axis",
+    "You find the best example for each class. It should be the best class for each example: "
+    "one answer a row.",
+)
+def best_example(scores: Array, y: Array) -> float:
+    return losses.accuracy(scores.T, y)
+
+
+@ACCURACY.mistake(
+    "max for argmax",
+    "Nothing ever counts as right. You seem to compare the label with the highest score itself, "
+    "when it should be compared with where in the row that score is.",
+)
+def highest_score(scores: Array, y: Array) -> float:
+    return float(np.mean(scores.max(axis=1) == y))
+
+
+@ACCURACY.mistake(
+    "argmax without an axis",
+    "You find the one highest score in the whole table, and compare its position with every "
+    "label. Each row needs an answer of its own.",
+)
+def whole_table(scores: Array, y: Array) -> float:
+    return float(np.mean(scores.argmax() == y))
+
+
+@ACCURACY.mistake(
+    "ties counted as right",
+    "You count a row as right whenever its label has the highest score, even if every other class "
+    "has it too. A net whose weights are all zero would get 100%. A row has to vote for one class.",
+)
+def generous(scores: Array, y: Array) -> float:
+    return float(np.mean(of_right_class(scores, y) == scores.max(axis=1)))
+
+
 RELU = Exercise(
     "relu",
     "03",
@@ -201,7 +274,8 @@ def naive(x: Array) -> Array:
 @SIGMOID.mistake(
     "sigmoid gives NaN",
     "This is right for ordinary inputs, but at x = 1000 it divides infinity by infinity, and "
-    "gives NaN where the answer is plainly 1. Your formula is the safe one for negative x only.",
+    "gives nan, not a number, where the answer is plainly 1. Your formula is the safe one for "
+    "negative x only.",
 )
 def infinity_over_infinity(x: Array) -> Array:
     return np.exp(x) / (1 + np.exp(x))
@@ -257,8 +331,8 @@ TWO_LAYER_SCORES = Exercise(
 @TWO_LAYER_SCORES.mistake(
     "no activation",
     "Your two affine layers follow each other directly, and two in a row can do no more than "
-    "one. Something has to bend the values in between, and the second layer has to be given "
-    "the bent ones.",
+    "one. A non-linearity has to come in between, and the second layer has to be given its "
+    "output.",
 )
 def linear(p: Params, X: Array) -> Array:
     return affine(affine(X, p["W1"], p["b1"]), p["W2"], p["b2"])
@@ -267,7 +341,7 @@ def linear(p: Params, X: Array) -> Array:
 @TWO_LAYER_SCORES.mistake(
     "activation on the scores",
     "The scores themselves go through an activation. They must be free to take any value, "
-    "negative or large, or the net can never be sure of anything. Only the hidden layer is bent.",
+    "negative or large, or the net can never be sure of anything. Only the hidden layer has one.",
     last=[relu, layers.sigmoid],
 )
 def squashed(p: Params, X: Array, last: Function) -> Array:
@@ -362,7 +436,7 @@ def no_keepdims(scores: Array, kept: tuple[bool | None, bool]) -> Array:
 @SOFTMAX.mistake(
     "softmax overflows",
     "This is right for ordinary scores. But a score of 1000 asks for exp(1000), which is too big "
-    "to store, and the row turns to NaN. Only the differences within a row matter: what could "
+    "to store, and the row turns to nan. Only the differences within a row matter: what could "
     "you do to a row first that changes none of them?",
 )
 def unshifted(scores: Array) -> Array:
@@ -586,76 +660,3 @@ def other_base(scores: Array, y: Array, base: int) -> float:
 )
 def each_example(scores: Array, y: Array) -> Array:
     return np.array([losses.cross_entropy(scores[[n]], y[[n]]) for n in range(len(y))])
-
-
-ACCURACY = Exercise(
-    "accuracy",
-    "03",
-    losses.accuracy,
-    lambda rng: [
-        Case(np.array([[3.5, 1, 0], [0, 1, 4.5], [2, 5.5, 1]]), np.array([0, 2, 0])),
-        Case(rng.permutation(60).reshape(20, 3) / 10 - 2.95, rng.integers(3, size=20)),
-        Case(np.eye(4)[[0, 1, 2, 3, 0, 1, 2]] - 1.5, np.array([0, 1, 2, 3, 0, 1, 1])),
-        Case(np.array([[0.5, 2.5]]), np.array([1]), edge="a single example"),
-        Case(np.array([[-9.0, 1], [-4, -5], [0.25, 0.5]]), np.array([1, 0, 1]), edge="mixed signs"),
-        # Whichever class wins a tie, it is the right one in just one row.
-        Case(np.zeros((3, 3)), np.arange(3), edge="scores that are all equal"),
-    ],
-    hints=[
-        "First find the class that each row votes for, then compare those with y.",
-        "argmax along axis 1 gives the position of each row's highest score. True counts as 1 "
-        "and False as 0, so what does the mean of a comparison give?",
-    ],
-)
-
-
-@ACCURACY.mistake(
-    "count instead of fraction",
-    "You count the right answers. Accuracy is the fraction that are right, from 0 to 1.",
-)
-def count(scores: Array, y: Array) -> float:
-    return losses.accuracy(scores, y) * len(y)
-
-
-@ACCURACY.mistake(
-    "accuracy as a percentage",
-    "That is the percentage. Return the fraction, from 0 to 1, and leave percentages to printing.",
-)
-def percentage(scores: Array, y: Array) -> float:
-    return losses.accuracy(scores, y) * 100
-
-
-@ACCURACY.mistake(
-    "argmax along the wrong axis",
-    "You find the best example for each class. It should be the best class for each example: "
-    "one answer a row.",
-)
-def best_example(scores: Array, y: Array) -> float:
-    return losses.accuracy(scores.T, y)
-
-
-@ACCURACY.mistake(
-    "max for argmax",
-    "Nothing ever counts as right. You seem to compare the label with the highest score itself, "
-    "when it should be compared with where in the row that score is.",
-)
-def highest_score(scores: Array, y: Array) -> float:
-    return float(np.mean(scores.max(axis=1) == y))
-
-
-@ACCURACY.mistake(
-    "argmax without an axis",
-    "You find the one highest score in the whole table, and compare its position with every "
-    "label. Each row needs an answer of its own.",
-)
-def whole_table(scores: Array, y: Array) -> float:
-    return float(np.mean(scores.argmax() == y))
-
-
-@ACCURACY.mistake(
-    "ties counted as right",
-    "You count a row as right whenever its label has the highest score, even if every other class "
-    "has it too. A net whose weights are all zero would get 100%. A row has to vote for one class.",
-)
-def generous(scores: Array, y: Array) -> float:
-    return float(np.mean(of_right_class(scores, y) == scores.max(axis=1)))

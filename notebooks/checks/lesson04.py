@@ -93,200 +93,6 @@ def own_h(f: Function, x: float, h: float = 1e-5) -> float:
     return central_difference(f, x)
 
 
-def squares(x: Array) -> float:
-    """the sum of x ** 2"""
-    return float(np.sum(x**2))
-
-
-def product(x: Array) -> float:
-    """the product of the entries of x, over 4"""
-    return float(np.prod(x) / 4)
-
-
-def growth(x: Array) -> float:
-    """the sum of exp(x)"""
-    return float(np.exp(x).sum())
-
-
-def valley(x: Array) -> float:
-    """x[0] + 2 x[1] + 3 x[2] + 100000 (x[0] + x[1] + x[2]) ** 2"""
-    # At a sum of 0 a central difference is exact for any h, and any lopsidedness is magnified.
-    return float(x @ [1, 2, 3] + 1e5 * x.sum() ** 2)
-
-
-def observe_gradient(fn: Function, f: Function, x: Array, *h: float) -> Array:
-    """An answer may do without the argument h. One that takes it has to use it."""
-    try:
-        return fn(f, x, *h)
-    except TypeError:
-        if not h:
-            raise
-        return gradcheck.numerical_gradient(f, x, *h)
-
-
-NUMERICAL_GRADIENT = Exercise(
-    "numerical_gradient",
-    "04",
-    gradcheck.numerical_gradient,
-    lambda rng: [
-        Case(squares, np.array([1.0, -2.0, 0.5])),
-        Case(squares, numbers(rng, 2, 3)),
-        Case(product, np.array([3.0, -1.0, 2.0])),
-        Case(valley, np.array([0.5, -1.5, 1.0]), edge="a function that curves sharply"),
-        Case(growth, numbers(rng, 2, 1, 2), edge="an array with three axes"),
-        Case(squares, np.array([[1.5]]), edge="an array of one entry"),
-        Case(product, np.array([1, 3, 5]), edge="an x of integers, which cannot hold a nudge"),
-        Case(growth, numbers(rng, 2), 0.5, edge="an h that is not the default"),
-    ],
-    hints=[
-        "Take a central difference for each entry of x in turn, with all the others held still. "
-        "The slopes go in an array of the same shape as x.",
-        "`for i in np.ndindex(x.shape)` visits every entry, whatever the shape. f is always "
-        "given the whole array.",
-        "Work on a float64 copy of x. For each i: remember x[i], set it h higher and call f, set "
-        "it h lower than it began and call f, then put back what you remembered.",
-    ],
-    observe=observe_gradient,
-)
-
-STEPS = [1e-5, 1e-4, 1e-6, 1e-3, 1e-7, 1e-8]  # the values of h that a learner might choose
-
-
-def nudged(f: Function, x: Array, step: float) -> Array:
-    """The value of f with each entry of x in turn moved by `step`."""
-    moves = step * np.eye(x.size).reshape(-1, *x.shape)
-    return np.reshape([f(x + move) for move in moves], x.shape)
-
-
-@NUMERICAL_GRADIENT.mistake(*ONE_SIDED, h=[*STEPS, *(-h for h in STEPS)])
-def one_sided_gradient(f: Function, x: Array, h: float) -> Array:
-    return (nudged(f, x, h) - f(x)) / h
-
-
-@NUMERICAL_GRADIENT.mistake(*TIMES_H, h=STEPS)
-def gradient_times_h(f: Function, x: Array, h: float) -> Array:
-    return (nudged(f, x, h) - nudged(f, x, -h)) / 2 * h
-
-
-@NUMERICAL_GRADIENT.mistake(*HALF_THE_RUN)
-def doubled_gradient(f: Function, x: Array) -> Array:
-    return 2 * gradcheck.numerical_gradient(f, x)
-
-
-@NUMERICAL_GRADIENT.mistake(
-    "second nudge only undoes the first",
-    "Your slopes are half what they should be. You divide by 2h, but your two points are only h "
-    "apart. After going up by h, going down by h only brings you back to where you began.",
-    h=STEPS,
-)
-def back_to_the_start(f: Function, x: Array, h: float) -> Array:
-    return (nudged(f, x, h) - f(x)) / (2 * h)
-
-
-@NUMERICAL_GRADIENT.mistake(
-    "entry not put back",
-    "Each entry is left a little out of place after its turn, so the later slopes are measured "
-    "at the wrong point. Leave each entry as you found it before you move on.",
-    h=STEPS,
-    copy=[True, False],
-)
-def not_restored(f: Function, x: Array, h: float, copy: bool) -> Array:
-    x, grad = np.array(x, copy=copy), np.zeros_like(x)
-    for i in np.ndindex(x.shape):
-        x[i] += h
-        above = f(x)
-        x[i] -= 2 * h
-        grad[i] = (above - f(x)) / (2 * h)
-    return grad
-
-
-@NUMERICAL_GRADIENT.mistake(
-    "both nudges share one array",
-    "Every slope is zero. Either they are never stored, or f sees the same numbers both times. "
-    "Remember that `up = x` makes no copy: it is a second name for the same array.",
-)
-def aliased(f: Function, x: Array) -> Array:
-    return np.zeros_like(x)
-
-
-@NUMERICAL_GRADIENT.mistake(
-    "slopes stored in x",
-    "Each slope is written into x itself, so the later ones are measured at the wrong point. "
-    "`grad = x` makes no new array, only a second name. The slopes need an array of their own.",
-    copy=[True, False],
-)
-def stored_in_x(f: Function, x: Array, copy: bool) -> Array:
-    x = x.astype(float, copy=copy)
-    for i in np.ndindex(x.shape):
-        x[i] = gradcheck.numerical_gradient(f, x)[i]
-    return x
-
-
-@NUMERICAL_GRADIENT.mistake(
-    "slopes stored as integers",
-    "This is right until x holds integers. Then your array of slopes does too, and 0.75 is stored "
-    "as 0. np.zeros_like copies the type as well as the shape, so make x float64 first.",
-)
-def truncated(f: Function, x: Array) -> Array:
-    return gradcheck.numerical_gradient(f, x).astype(x.dtype)
-
-
-@NUMERICAL_GRADIENT.mistake(
-    "nudge stored as an integer",
-    "This is right until x holds integers. Such an array cannot hold a nudge: 3 + h is stored as "
-    "3, and 3 - h as 2. Work on a float64 copy of x.",
-    h=STEPS[:4],
-)
-def no_float_copy(f: Function, x: Array, h: float) -> Array:
-    grad = np.zeros(x.shape)
-    for i in np.ndindex(x.shape):
-        above, below = x.copy(), x.copy()
-        above[i], below[i] = x[i] + h, x[i] - h
-        grad[i] = (f(above) - f(below)) / (2 * h)
-    return grad
-
-
-@NUMERICAL_GRADIENT.mistake(
-    "whole rows nudged",
-    "This works for a vector, but in a matrix you nudge a whole row at once, and all its entries "
-    "get the same slope. A loop over range(len(x)) visits the rows, and you need every entry.",
-)
-def by_rows(f: Function, x: Array) -> Array:
-    grad = gradcheck.numerical_gradient(f, x)
-    return grad if x.ndim == 1 else grad.sum(axis=1, keepdims=True) + 0 * grad
-
-
-@NUMERICAL_GRADIENT.mistake(
-    "all entries nudged together",
-    "You nudge every entry at once, which gives the sum of all the slopes. A gradient has a "
-    "slope for each entry, measured while the others are held still.",
-    spread=[True, False],
-)
-def all_at_once(f: Function, x: Array, spread: bool) -> Array:
-    total = gradcheck.numerical_gradient(f, x).sum()
-    return np.full_like(x, total) if spread else total
-
-
-@NUMERICAL_GRADIENT.mistake(
-    "returns inside the loop",
-    "The first slope is right and the rest are zero, so the loop ends after one pass. Look at "
-    "how far your `return` is indented.",
-)
-def first_only(f: Function, x: Array) -> Array:
-    grad = gradcheck.numerical_gradient(f, x)
-    grad.flat[1:] = 0
-    return grad
-
-
-@NUMERICAL_GRADIENT.mistake(
-    "f given one entry",
-    "You hand f the nudged entry by itself. f is a function of the whole array, in which the "
-    "entries may work together, so it needs all of x, with just that one entry changed.",
-)
-def entry_alone(f: Function, x: Array) -> Array:
-    return np.reshape([central_difference(f, entry) for entry in x.flat], x.shape)
-
-
 RELATIVE_ERROR = Exercise(
     "relative_error",
     "04",
@@ -358,7 +164,7 @@ def lopsided(a: Array, b: Array, which: int) -> float:
 
 @RELATIVE_ERROR.mistake(
     "zero over zero",
-    "This is right until both arrays are all zeros, as the gradient of a dead unit is. Then it "
+    "This is right until both arrays are all zeros, as gradients on level ground are. Then it "
     "divides 0 by 0. Two such arrays agree perfectly, so give that case an answer of its own.",
     number=[np.float64, float],
 )
@@ -392,3 +198,197 @@ def padded(a: Array, b: Array, tiny: float) -> float:
 )
 def overguarded(a: Array, b: Array, test: Function) -> float:
     return 0.0 if test(a, b) else gradcheck.relative_error(a, b)
+
+
+def squares(x: Array) -> float:
+    """the sum of x ** 2"""
+    return float(np.sum(x**2))
+
+
+def product(x: Array) -> float:
+    """the product of the entries of x, over 4"""
+    return float(np.prod(x) / 4)
+
+
+def growth(x: Array) -> float:
+    """the sum of exp(x)"""
+    return float(np.exp(x).sum())
+
+
+def valley(x: Array) -> float:
+    """x[0] + 2 x[1] + 3 x[2] + 100000 (x[0] + x[1] + x[2]) ** 2"""
+    # At a sum of 0 a central difference is exact for any h, and any lopsidedness is magnified.
+    return float(x @ [1, 2, 3] + 1e5 * x.sum() ** 2)
+
+
+def observe_gradient(fn: Function, f: Function, x: Array, *h: float) -> Array:
+    """An answer may do without the argument h. One that takes it has to use it."""
+    try:
+        return fn(f, x, *h)
+    except TypeError:
+        if not h:
+            raise
+        return gradcheck.numerical_gradient(f, x, *h)
+
+
+NUMERICAL_GRADIENT = Exercise(
+    "numerical_gradient",
+    "04",
+    gradcheck.numerical_gradient,
+    lambda rng: [
+        Case(squares, np.array([1.0, -2.0, 0.5])),
+        Case(squares, numbers(rng, 2, 3)),
+        Case(product, np.array([3.0, -1.0, 2.0])),
+        Case(valley, np.array([0.5, -1.5, 1.0]), edge="a function that curves sharply"),
+        Case(growth, numbers(rng, 2, 1, 2), edge="an array with three axes"),
+        Case(squares, np.array([[1.5]]), edge="an array of one entry"),
+        Case(product, np.array([1, 3, 5]), edge="an x of integers, which cannot hold x + h"),
+        Case(growth, numbers(rng, 2), 0.5, edge="an h that is not the default"),
+    ],
+    hints=[
+        "Take a central difference for each entry of x in turn, with all the others held still. "
+        "The slopes go in an array of the same shape as x.",
+        "`for i in np.ndindex(x.shape)` visits every entry, whatever the shape. f is always "
+        "given the whole array.",
+        "Work on a float64 copy of x. For each i: remember x[i], set it h higher and call f, set "
+        "it h lower than it began and call f, then put back what you remembered.",
+    ],
+    observe=observe_gradient,
+)
+
+STEPS = [1e-5, 1e-4, 1e-6, 1e-3, 1e-7, 1e-8]  # the values of h that a learner might choose
+
+
+def after_moving(f: Function, x: Array, step: float) -> Array:
+    """The value of f with each entry of x in turn moved by `step`."""
+    moves = step * np.eye(x.size).reshape(-1, *x.shape)
+    return np.reshape([f(x + move) for move in moves], x.shape)
+
+
+@NUMERICAL_GRADIENT.mistake(*ONE_SIDED, h=[*STEPS, *(-h for h in STEPS)])
+def one_sided_gradient(f: Function, x: Array, h: float) -> Array:
+    return (after_moving(f, x, h) - f(x)) / h
+
+
+@NUMERICAL_GRADIENT.mistake(*TIMES_H, h=STEPS)
+def gradient_times_h(f: Function, x: Array, h: float) -> Array:
+    return (after_moving(f, x, h) - after_moving(f, x, -h)) / 2 * h
+
+
+@NUMERICAL_GRADIENT.mistake(*HALF_THE_RUN)
+def doubled_gradient(f: Function, x: Array) -> Array:
+    return 2 * gradcheck.numerical_gradient(f, x)
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "second step only undoes the first",
+    "Your slopes are half what they should be. You divide by 2h, but your two points are only h "
+    "apart. After going up by h, going down by h only brings you back to where you began.",
+    h=STEPS,
+)
+def back_to_the_start(f: Function, x: Array, h: float) -> Array:
+    return (after_moving(f, x, h) - f(x)) / (2 * h)
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "entry not put back",
+    "Each entry is left a little out of place after its turn, so the later slopes are measured "
+    "at the wrong point. Leave each entry as you found it before you move on.",
+    h=STEPS,
+    copy=[True, False],
+)
+def not_restored(f: Function, x: Array, h: float, copy: bool) -> Array:
+    x, grad = np.array(x, copy=copy), np.zeros_like(x)
+    for i in np.ndindex(x.shape):
+        x[i] += h
+        above = f(x)
+        x[i] -= 2 * h
+        grad[i] = (above - f(x)) / (2 * h)
+    return grad
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "both steps share one array",
+    "Every slope is zero. Either they are never stored, or f sees the same numbers both times. "
+    "Remember that `up = x` makes no copy: it is a second name for the same array.",
+)
+def aliased(f: Function, x: Array) -> Array:
+    return np.zeros_like(x)
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "slopes stored in x",
+    "Each slope is written into x itself, so the later ones are measured at the wrong point. "
+    "`grad = x` makes no new array, only a second name. The slopes need an array of their own.",
+    copy=[True, False],
+)
+def stored_in_x(f: Function, x: Array, copy: bool) -> Array:
+    x = x.astype(float, copy=copy)
+    for i in np.ndindex(x.shape):
+        x[i] = gradcheck.numerical_gradient(f, x)[i]
+    return x
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "slopes stored as integers",
+    "This is right until x holds integers. Then your array of slopes does too, and 0.75 is stored "
+    "as 0. np.zeros_like copies the type as well as the shape, so make x float64 first.",
+)
+def truncated(f: Function, x: Array) -> Array:
+    return gradcheck.numerical_gradient(f, x).astype(x.dtype)
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "step stored as an integer",
+    "This is right until x holds integers. Such an array cannot hold a step: 3 + h is stored as "
+    "3, and 3 - h as 2. Work on a float64 copy of x.",
+    h=STEPS[:4],
+)
+def no_float_copy(f: Function, x: Array, h: float) -> Array:
+    grad = np.zeros(x.shape)
+    for i in np.ndindex(x.shape):
+        above, below = x.copy(), x.copy()
+        above[i], below[i] = x[i] + h, x[i] - h
+        grad[i] = (f(above) - f(below)) / (2 * h)
+    return grad
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "whole rows moved",
+    "This works for a vector, but in a matrix you move a whole row at once, and all its entries "
+    "get the same slope. A loop over range(len(x)) visits the rows, and you need every entry.",
+)
+def by_rows(f: Function, x: Array) -> Array:
+    grad = gradcheck.numerical_gradient(f, x)
+    return grad if x.ndim == 1 else grad.sum(axis=1, keepdims=True) + 0 * grad
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "all entries moved together",
+    "You move every entry at once, which gives the sum of all the slopes. A gradient has a "
+    "slope for each entry, measured while the others are held still.",
+    spread=[True, False],
+)
+def all_at_once(f: Function, x: Array, spread: bool) -> Array:
+    total = gradcheck.numerical_gradient(f, x).sum()
+    return np.full_like(x, total) if spread else total
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "returns inside the loop",
+    "The first slope is right and the rest are zero, so the loop ends after one pass. Look at "
+    "how far your `return` is indented.",
+)
+def first_only(f: Function, x: Array) -> Array:
+    grad = gradcheck.numerical_gradient(f, x)
+    grad.flat[1:] = 0
+    return grad
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "f given one entry",
+    "You hand f the changed entry by itself. f is a function of the whole array, in which the "
+    "entries may work together, so it needs all of x, with just that one entry changed.",
+)
+def entry_alone(f: Function, x: Array) -> Array:
+    return np.reshape([central_difference(f, entry) for entry in x.flat], x.shape)

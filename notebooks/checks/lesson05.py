@@ -273,9 +273,9 @@ BACKPROPAGATE.mistake(
 
 BACKPROPAGATE.mistake(
     "chain rule left out",
-    "Each input gets its local slope and nothing more, so the gradient never travels further "
-    "than one step. The slope says how the input moves this node. What says how this node moves "
-    "the result?",
+    "Each input gets its local gradient and nothing more, so the gradient never travels further "
+    "than one step. That says how the input moves this node. What says how this node moves the "
+    "result?",
     share=[lambda old, slope, grad: old + slope, lambda old, slope, grad: slope],
 )(backward_pass)
 

@@ -41,281 +41,6 @@ def two_layer_gradients(params: Params, X: Array, y: Array, reg: float) -> Resul
     return loss, {"W1": dW1, "b1": db1, "W2": dW2, "b2": db2}
 
 
-AFFINE_BACKWARD = Exercise(
-    "affine_backward",
-    "06",
-    affine_backward,
-    lambda rng: [
-        Case(numbers(rng, 2, 2), numbers(rng, 2, 2)),
-        Case(numbers(rng, 2, 4), numbers(rng, 3, 4)),
-        Case(numbers(rng, 1, 2), numbers(rng, 3, 2), edge="a single example"),
-        Case(numbers(rng, 7, 8), numbers(rng, 9, 8), edge="larger arrays"),
-    ],
-    hints=[
-        "Input d feeds every unit j, through W[d, j]. So its gradient collects a share from "
-        "each unit: a sum over j.",
-        "Let the shapes guide you. You have dout (N, H) and W (D, H), and want dx (N, D). Only "
-        "one matrix product sums over H and leaves that.",
-    ],
-)
-
-
-@AFFINE_BACKWARD.mistake(
-    "W not transposed",
-    "You send the gradient through W in the forward direction, from inputs to outputs. It has to "
-    "travel the other way, from H outputs back to D inputs. Which axis of W must meet dout?",
-)
-def forwards(dout: Array, W: Array) -> Array:
-    return dout @ W
-
-
-@AFFINE_BACKWARD.mistake(
-    "examples as columns",
-    "This is the formula for books that keep an example in a column. Here each example is a row, "
-    "in dout and in dx alike, so N has to come first in the product.",
-    flip=[(True, False), (False, True), (False, False)],
-)
-def column_examples(dout: Array, W: Array, flip: tuple[bool, bool]) -> Array:
-    return (W.T if flip[0] else W) @ (dout.T if flip[1] else dout)
-
-
-@AFFINE_BACKWARD.mistake(
-    "shares not summed",
-    "You multiply entry by entry. But each input feeds every output, so its gradient is a sum "
-    "of shares, one from each. That calls for a matrix product.",
-    turn=[np.transpose, np.positive],
-)
-def elementwise(dout: Array, W: Array, turn: Function) -> Array:
-    return dout * turn(W)
-
-
-AFFINE_GRADIENTS = Exercise(
-    "affine_gradients",
-    "06",
-    affine_gradients,
-    lambda rng: [
-        Case(numbers(rng, 2, 2), numbers(rng, 2, 2)),
-        Case(numbers(rng, 4, 2), numbers(rng, 4, 3)),
-        Case(numbers(rng, 1, 3), numbers(rng, 1, 2), edge="a single example"),
-        Case(numbers(rng, 7, 8), numbers(rng, 7, 9), edge="larger arrays"),
-    ],
-    hints=[
-        "Every example uses the same W and b, so each gradient is a sum over the examples, and "
-        "N appears in neither shape.",
-        "For dW (D, H) you have x (N, D) and dout (N, H). Which product sums over N?",
-        "A bias is added straight to its output, with a slope of 1. So db needs only dout, "
-        "summed over one axis.",
-    ],
-    parts=("dW", "db"),
-)
-
-
-@AFFINE_GRADIENTS.mistake(
-    "dW transposed",
-    "dW has the right numbers, but on its side. A gradient always has the shape of the thing "
-    "that it belongs to, and W is (D, H). Which factor should come first?",
-)
-def transposed(dout: Array, x: Array) -> Pair:
-    return dout.T @ x, dout.sum(axis=0)
-
-
-@AFFINE_GRADIENTS.mistake(
-    "product does not sum over examples",
-    "The product for dW has to sum over the examples, so the two axes that meet must both be N. "
-    "Write down the shapes of x and dout: which of them has to be turned, and goes first?",
-    product=[lambda d, x: x @ d, lambda d, x: d @ x, lambda d, x: d @ x.T, lambda d, x: x @ d.T],
-)
-def wrong_product(dout: Array, x: Array, product: Function) -> Pair:
-    return product(dout, x), dout.sum(axis=0)
-
-
-@AFFINE_GRADIENTS.mistake(
-    "db summed along the wrong axis",
-    "dW is right. But there is one bias for each output, shared by all the examples, so db "
-    "should have H entries. Your sum removes the outputs' axis; it is the examples' that must go.",
-    axis=[1, None],
-)
-def wrong_axis(dout: Array, x: Array, axis: int | None) -> Pair:
-    return x.T @ dout, dout.sum(axis=axis)
-
-
-@AFFINE_GRADIENTS.mistake(
-    "db not summed",
-    "dW is right, but db still has a row for each example. They all share the one bias, so what "
-    "should become of their shares?",
-)
-def unsummed(dout: Array, x: Array) -> Pair:
-    return x.T @ dout, dout
-
-
-@AFFINE_GRADIENTS.mistake(
-    "divides by N again",
-    "You average over the examples where you should add. The loss is a mean, it is true, but its "
-    "1/N is already inside dout, and would be counted twice.",
-    which=[(1, 1), (0, 1), (1, 0)],
-)
-def averaged(dout: Array, x: Array, which: tuple[int, int]) -> Pair:
-    dW, db = affine_gradients(dout, x)
-    return dW / len(x) ** which[0], db / len(x) ** which[1]
-
-
-def observe_off_the_kink(fn: Function, dout: Array, x: Array) -> Array:
-    """At exactly zero, any slope from 0 to 1 is as good as another."""
-    dx = fn(dout, x)
-    if isinstance(dx, np.ndarray) and dx.dtype.kind in "bi":
-        dx = dx.astype(float)  # or every mask would look like the same mistake
-    require_form(dx, dout)
-    slope = dx / dout
-    return np.where((x == 0) & (slope >= 0) & (slope <= 1), 0.0, dx)
-
-
-RELU_BACKWARD = Exercise(
-    "relu_backward",
-    "06",
-    relu_backward,
-    lambda rng: [
-        Case(np.array([[2.0, -3.0], [-0.5, 4.0]]), np.array([[1.5, 2.0], [-1.0, -2.5]])),
-        Case(numbers(rng, 3, 4), numbers(rng, 3, 4)),
-        Case(numbers(rng, 1, 4), np.array([[0, 1e-6, -1e-6, 9]]), edge="inputs at and near zero"),
-        Case(numbers(rng, 1, 3), np.array([[1e-20, -1e-20, 1e20]]), edge="tiny and huge inputs"),
-        Case(numbers(rng, 2, 3), whole(rng, 2, 3), edge="an x of integers"),
-    ],
-    hints=[
-        "ReLU is a gate. Where it let the input through, its slope is 1; where it did not, the "
-        "slope is 0. Which array tells you which?",
-        "Comparing an array with 0 gives True and False, which count as 1 and 0 in arithmetic. "
-        "By the chain rule, the slope multiplies the gradient that arrives.",
-    ],
-    observe=observe_off_the_kink,
-)
-
-
-@RELU_BACKWARD.mistake(
-    "ReLU's mask dropped",
-    "The gradient passes through everywhere, even where the unit was off and had no effect on "
-    "the loss. Either there is no mask, or it is always true, as `>= 0` is of ReLU's output.",
-)
-def no_mask(dout: Array, x: Array) -> Array:
-    return dout * (relu(x) >= 0)
-
-
-@RELU_BACKWARD.mistake(
-    "mask taken from the gradient",
-    "You block the gradient where it is itself negative. But a negative gradient is good "
-    "information: it says that the input should rise. Whether the gate is open was settled on "
-    "the way forward. By what?",
-    also_x=[False, True],
-)
-def mask_of_dout(dout: Array, x: Array, also_x: bool) -> Array:
-    return relu(dout) * (x > 0 if also_x else 1)
-
-
-@RELU_BACKWARD.mistake(
-    "ReLU's slope without dout",
-    "That is ReLU's own slope, and it is right. But a backward function has to carry the loss's "
-    "gradient through the layer, and dout has not been used.",
-    dtype=[float, int, bool],
-)
-def slope_only(dout: Array, x: Array, dtype: type) -> Array:
-    return (x > 0).astype(dtype)
-
-
-@RELU_BACKWARD.mistake(
-    "comparison not bracketed",
-    "You return only True and False. Python multiplies before it compares, so it is the product "
-    "of dout and x that is compared with 0. Brackets will make the comparison come first.",
-)
-def no_brackets(dout: Array, x: Array) -> Array:
-    return dout * x > 0
-
-
-@RELU_BACKWARD.mistake(
-    "ReLU's output for its slope",
-    "The zeros are in the right places, but elsewhere the gradient is multiplied by x. That is "
-    "ReLU's height. How steep is it there?",
-)
-def height(dout: Array, x: Array) -> Array:
-    return dout * relu(x)
-
-
-@RELU_BACKWARD.mistake(
-    "ReLU's mask inverted",
-    "The gate is the wrong way round: the gradient gets through just where the unit was off.",
-)
-def inverted(dout: Array, x: Array) -> Array:
-    return dout * (x <= 0)
-
-
-def sigmoid_cases(rng: np.random.Generator) -> list[Case]:
-    return [
-        Case(np.array([[2.0, -3.0]]), np.array([[0.0, 1.0]])),
-        Case(numbers(rng, 3, 4), numbers(rng, 3, 4)),
-        Case(numbers(rng, 1, 3), np.array([[-40.0, 0.5, 40.0]]), edge="inputs far from zero"),
-        Case(numbers(rng, 2, 3), whole(rng, 2, 3), edge="an x of integers"),
-    ]
-
-
-SIGMOID_BACKWARD = Exercise(
-    "sigmoid_backward",
-    "06",
-    layers.sigmoid_backward,
-    sigmoid_cases,
-    hints=[
-        "The sigmoid's slope is easiest to write in terms of its own output, s. You are given "
-        "the input, x, so find s first.",
-        "The slope is 1/4 where s is 1/2, and fades to 0 as s nears either 0 or 1: it is a "
-        "product of two factors. Then apply the chain rule, entry by entry.",
-    ],
-)
-
-
-@SIGMOID_BACKWARD.mistake(
-    "sigmoid's input taken for its output",
-    "The formula has the right form, but it is about the sigmoid's output, and you have put the "
-    "input into it. x has not been through the sigmoid yet.",
-)
-def input_for_output(dout: Array, x: Array) -> Array:
-    return dout * x * (1 - x)
-
-
-@SIGMOID_BACKWARD.mistake(
-    "sigmoid applied twice",
-    "The formula has the right form, but x goes through the sigmoid twice on its way in. Once "
-    "gives s, and the slope is made from s with no further sigmoid.",
-)
-def twice(dout: Array, x: Array) -> Array:
-    return layers.sigmoid_backward(dout, layers.sigmoid(x))
-
-
-@SIGMOID_BACKWARD.mistake(
-    "sigmoid's slope without dout",
-    "That is the sigmoid's own slope, and it is right. The chain rule has a second factor: the "
-    "gradient that arrives from the layer above.",
-)
-def local_only(dout: Array, x: Array) -> Array:
-    return layers.sigmoid_backward(np.ones_like(x), x)
-
-
-@SIGMOID_BACKWARD.mistake(
-    "half of the sigmoid's slope",
-    "Your slope fades at one end of the curve and not at the other, yet the sigmoid is flat at "
-    "both. One of its two factors is missing.",
-    side=[1, -1],
-)
-def one_factor(dout: Array, x: Array, side: int) -> Array:
-    return dout * layers.sigmoid(side * x)
-
-
-@SIGMOID_BACKWARD.mistake(
-    "slope taken at the gradient",
-    "You put dout through the sigmoid. How steep the curve is depends on where the input was, "
-    "and dout only scales the result.",
-    times_x=[0, 1],
-)
-def at_dout(dout: Array, x: Array, times_x: int) -> Array:
-    return layers.sigmoid_backward(x**times_x, dout)
-
-
 CROSS_ENTROPY_BACKWARD = Exercise(
     "cross_entropy_backward",
     "06",
@@ -412,6 +137,281 @@ def overflowing(scores: Array, y: Array) -> Array:
     return (unshifted(scores) - one_hot(scores, y)) / len(y)
 
 
+AFFINE_GRADIENTS = Exercise(
+    "affine_gradients",
+    "06",
+    affine_gradients,
+    lambda rng: [
+        Case(numbers(rng, 2, 2), numbers(rng, 2, 2)),
+        Case(numbers(rng, 4, 2), numbers(rng, 4, 3)),
+        Case(numbers(rng, 1, 3), numbers(rng, 1, 2), edge="a single example"),
+        Case(numbers(rng, 7, 8), numbers(rng, 7, 9), edge="larger arrays"),
+    ],
+    hints=[
+        "Every example uses the same W and b, so each gradient is a sum over the examples, and "
+        "N appears in neither shape.",
+        "For dW (D, H) you have x (N, D) and dout (N, H). Which product sums over N?",
+        "A bias is added straight to its output, with a slope of 1. So db needs only dout, "
+        "summed over one axis.",
+    ],
+    parts=("dW", "db"),
+)
+
+
+@AFFINE_GRADIENTS.mistake(
+    "dW transposed",
+    "dW has the right numbers, but on its side. A gradient always has the shape of the thing "
+    "that it belongs to, and W is (D, H). Which factor should come first?",
+)
+def transposed(dout: Array, x: Array) -> Pair:
+    return dout.T @ x, dout.sum(axis=0)
+
+
+@AFFINE_GRADIENTS.mistake(
+    "product does not sum over examples",
+    "The product for dW has to sum over the examples, so the two axes that meet must both be N. "
+    "Write down the shapes of x and dout: which of them has to be turned, and goes first?",
+    product=[lambda d, x: x @ d, lambda d, x: d @ x, lambda d, x: d @ x.T, lambda d, x: x @ d.T],
+)
+def wrong_product(dout: Array, x: Array, product: Function) -> Pair:
+    return product(dout, x), dout.sum(axis=0)
+
+
+@AFFINE_GRADIENTS.mistake(
+    "db summed along the wrong axis",
+    "dW is right. But there is one bias for each output, shared by all the examples, so db "
+    "should have H entries. Your sum removes the outputs' axis; it is the examples' that must go.",
+    axis=[1, None],
+)
+def wrong_axis(dout: Array, x: Array, axis: int | None) -> Pair:
+    return x.T @ dout, dout.sum(axis=axis)
+
+
+@AFFINE_GRADIENTS.mistake(
+    "db not summed",
+    "dW is right, but db still has a row for each example. They all share the one bias, so what "
+    "should become of their shares?",
+)
+def unsummed(dout: Array, x: Array) -> Pair:
+    return x.T @ dout, dout
+
+
+@AFFINE_GRADIENTS.mistake(
+    "divides by N again",
+    "You average over the examples where you should add. The loss is a mean, it is true, but its "
+    "1/N is already inside dout, and would be counted twice.",
+    which=[(1, 1), (0, 1), (1, 0)],
+)
+def averaged(dout: Array, x: Array, which: tuple[int, int]) -> Pair:
+    dW, db = affine_gradients(dout, x)
+    return dW / len(x) ** which[0], db / len(x) ** which[1]
+
+
+AFFINE_BACKWARD = Exercise(
+    "affine_backward",
+    "06",
+    affine_backward,
+    lambda rng: [
+        Case(numbers(rng, 2, 2), numbers(rng, 2, 2)),
+        Case(numbers(rng, 2, 4), numbers(rng, 3, 4)),
+        Case(numbers(rng, 1, 2), numbers(rng, 3, 2), edge="a single example"),
+        Case(numbers(rng, 7, 8), numbers(rng, 9, 8), edge="larger arrays"),
+    ],
+    hints=[
+        "Input d feeds every unit j, through W[d, j]. So its gradient collects a share from "
+        "each unit: a sum over j.",
+        "Let the shapes guide you. You have dout (N, H) and W (D, H), and want dx (N, D). Only "
+        "one matrix product sums over H and leaves that.",
+    ],
+)
+
+
+@AFFINE_BACKWARD.mistake(
+    "W not transposed",
+    "You send the gradient through W in the forward direction, from inputs to outputs. It has to "
+    "travel the other way, from H outputs back to D inputs. Which axis of W must meet dout?",
+)
+def forwards(dout: Array, W: Array) -> Array:
+    return dout @ W
+
+
+@AFFINE_BACKWARD.mistake(
+    "examples as columns",
+    "This is the formula for books that keep an example in a column. Here each example is a row, "
+    "in dout and in dx alike, so N has to come first in the product.",
+    flip=[(True, False), (False, True), (False, False)],
+)
+def column_examples(dout: Array, W: Array, flip: tuple[bool, bool]) -> Array:
+    return (W.T if flip[0] else W) @ (dout.T if flip[1] else dout)
+
+
+@AFFINE_BACKWARD.mistake(
+    "shares not summed",
+    "You multiply entry by entry. But each input feeds every output, so its gradient is a sum "
+    "of shares, one from each. That calls for a matrix product.",
+    turn=[np.transpose, np.positive],
+)
+def elementwise(dout: Array, W: Array, turn: Function) -> Array:
+    return dout * turn(W)
+
+
+def observe_off_the_kink(fn: Function, dout: Array, x: Array) -> Array:
+    """At exactly zero, any slope from 0 to 1 is as good as another."""
+    dx = fn(dout, x)
+    if isinstance(dx, np.ndarray) and dx.dtype.kind in "bi":
+        dx = dx.astype(float)  # or every mask would look like the same mistake
+    require_form(dx, dout)
+    slope = dx / dout
+    return np.where((x == 0) & (slope >= 0) & (slope <= 1), 0.0, dx)
+
+
+RELU_BACKWARD = Exercise(
+    "relu_backward",
+    "06",
+    relu_backward,
+    lambda rng: [
+        Case(np.array([[2.0, -3.0], [-0.5, 4.0]]), np.array([[1.5, 2.0], [-1.0, -2.5]])),
+        Case(numbers(rng, 3, 4), numbers(rng, 3, 4)),
+        Case(numbers(rng, 1, 4), np.array([[0, 1e-6, -1e-6, 9]]), edge="inputs at and near zero"),
+        Case(numbers(rng, 1, 3), np.array([[1e-20, -1e-20, 1e20]]), edge="tiny and huge inputs"),
+        Case(numbers(rng, 2, 3), whole(rng, 2, 3), edge="an x of integers"),
+    ],
+    hints=[
+        "Where ReLU let the input through, its slope is 1; where it did not, the "
+        "slope is 0. Which array tells you which?",
+        "Comparing an array with 0 gives True and False, which count as 1 and 0 in arithmetic. "
+        "By the chain rule, the slope multiplies the gradient that arrives.",
+    ],
+    observe=observe_off_the_kink,
+)
+
+
+@RELU_BACKWARD.mistake(
+    "ReLU's mask dropped",
+    "The gradient passes through everywhere, even where the unit was off and had no effect on "
+    "the loss. Either there is no mask, or it is always true, as `>= 0` is of ReLU's output.",
+)
+def no_mask(dout: Array, x: Array) -> Array:
+    return dout * (relu(x) >= 0)
+
+
+@RELU_BACKWARD.mistake(
+    "mask taken from the gradient",
+    "You block the gradient where it is itself negative. But a negative gradient is good "
+    "information: it says that the input should rise. Whether a unit is on was settled on "
+    "the way forward. By what?",
+    also_x=[False, True],
+)
+def mask_of_dout(dout: Array, x: Array, also_x: bool) -> Array:
+    return relu(dout) * (x > 0 if also_x else 1)
+
+
+@RELU_BACKWARD.mistake(
+    "ReLU's slope without dout",
+    "That is ReLU's own slope, and it is right. But a backward function has to carry the loss's "
+    "gradient through the layer, and dout has not been used.",
+    dtype=[float, int, bool],
+)
+def slope_only(dout: Array, x: Array, dtype: type) -> Array:
+    return (x > 0).astype(dtype)
+
+
+@RELU_BACKWARD.mistake(
+    "comparison not bracketed",
+    "You return only True and False. Python multiplies before it compares, so it is the product "
+    "of dout and x that is compared with 0. Brackets will make the comparison come first.",
+)
+def no_brackets(dout: Array, x: Array) -> Array:
+    return dout * x > 0
+
+
+@RELU_BACKWARD.mistake(
+    "ReLU's output for its slope",
+    "The zeros are in the right places, but elsewhere the gradient is multiplied by x. That is "
+    "ReLU's height. How steep is it there?",
+)
+def height(dout: Array, x: Array) -> Array:
+    return dout * relu(x)
+
+
+@RELU_BACKWARD.mistake(
+    "ReLU's mask inverted",
+    "The mask is the wrong way round: the gradient gets through just where the unit was off.",
+)
+def inverted(dout: Array, x: Array) -> Array:
+    return dout * (x <= 0)
+
+
+def sigmoid_cases(rng: np.random.Generator) -> list[Case]:
+    return [
+        Case(np.array([[2.0, -3.0]]), np.array([[0.0, 1.0]])),
+        Case(numbers(rng, 3, 4), numbers(rng, 3, 4)),
+        Case(numbers(rng, 1, 3), np.array([[-40.0, 0.5, 40.0]]), edge="inputs far from zero"),
+        Case(numbers(rng, 2, 3), whole(rng, 2, 3), edge="an x of integers"),
+    ]
+
+
+SIGMOID_BACKWARD = Exercise(
+    "sigmoid_backward",
+    "06",
+    layers.sigmoid_backward,
+    sigmoid_cases,
+    hints=[
+        "The sigmoid's slope is easiest to write in terms of its own output, s. You are given "
+        "the input, x, so find s first.",
+        "The slope is 1/4 where s is 1/2, and fades to 0 as s nears either 0 or 1: it is a "
+        "product of two factors. Then apply the chain rule, entry by entry.",
+    ],
+)
+
+
+@SIGMOID_BACKWARD.mistake(
+    "sigmoid's input taken for its output",
+    "The formula has the right form, but it is about the sigmoid's output, and you have put the "
+    "input into it. x has not been through the sigmoid yet.",
+)
+def input_for_output(dout: Array, x: Array) -> Array:
+    return dout * x * (1 - x)
+
+
+@SIGMOID_BACKWARD.mistake(
+    "sigmoid applied twice",
+    "The formula has the right form, but x goes through the sigmoid twice on its way in. Once "
+    "gives s, and the slope is made from s with no further sigmoid.",
+)
+def twice(dout: Array, x: Array) -> Array:
+    return layers.sigmoid_backward(dout, layers.sigmoid(x))
+
+
+@SIGMOID_BACKWARD.mistake(
+    "sigmoid's slope without dout",
+    "That is the sigmoid's own slope, and it is right. The chain rule has a second factor: the "
+    "gradient that arrives from the layer above.",
+)
+def local_only(dout: Array, x: Array) -> Array:
+    return layers.sigmoid_backward(np.ones_like(x), x)
+
+
+@SIGMOID_BACKWARD.mistake(
+    "half of the sigmoid's slope",
+    "Your slope fades at one end of the curve and not at the other, yet the sigmoid is flat at "
+    "both. One of its two factors is missing.",
+    side=[1, -1],
+)
+def one_factor(dout: Array, x: Array, side: int) -> Array:
+    return dout * layers.sigmoid(side * x)
+
+
+@SIGMOID_BACKWARD.mistake(
+    "slope taken at the gradient",
+    "You put dout through the sigmoid. How steep the curve is depends on where the input was, "
+    "and dout only scales the result.",
+    times_x=[0, 1],
+)
+def at_dout(dout: Array, x: Array, times_x: int) -> Array:
+    return layers.sigmoid_backward(x**times_x, dout)
+
+
 def weights(rng: np.random.Generator) -> list[Case]:
     return [
         Case(np.array([[1.0, -2.0], [3.0, 0.5]]), 0.1),
@@ -429,7 +429,8 @@ L2_PENALTY = Exercise(
     hints=[
         "The result is one number, however many weights there are, and a negative weight costs "
         "as much as a positive one.",
-        "Square every weight, add them all up, and multiply by half of reg.",
+        "Square every weight, add them all up, and multiply by half of reg. (The course's answer "
+        "squares and adds in one go with np.vdot, the dot product of two arrays laid flat.)",
     ],
 )
 

@@ -435,6 +435,15 @@ def entry_by_entry(A: Array, B: Array) -> Array:
 
 
 @MATRIX_PRODUCT.mistake(
+    "shape given as two arguments",
+    "np.zeros takes the whole shape as one argument, so the two sizes need brackets of their own, "
+    "as in np.zeros((2, 3)). Without them, the second size is taken for a dtype.",
+)
+def loose_shape(A: Array, B: Array) -> Array:
+    return np.zeros(len(A), B.shape[1])
+
+
+@MATRIX_PRODUCT.mistake(
     "rows with rows",
     "You pair each row of A with a row of B. B[j] is a row, and you want a column: every row, at "
     "position j.",

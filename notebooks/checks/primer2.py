@@ -289,6 +289,15 @@ def wrong_place(a: float, x: float, place: str) -> float:
 
 
 @BELL_SLOPE.mistake(
+    "inner slope put in the power",
+    "You have the slope of -a x², but you have put it inside the exponential. The exponential "
+    "keeps the power that it was given, and the inner slope multiplies the whole of it.",
+)
+def slope_in_the_power(a: float, x: float) -> float:
+    return np.exp(-2 * a * x)
+
+
+@BELL_SLOPE.mistake(
     "slopes added",
     "Both slopes are right, but you add them. Along one path, slopes multiply.",
 )
