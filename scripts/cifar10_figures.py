@@ -26,7 +26,7 @@ from course_lib.nn.optimizers import Adam, Momentum, warm_up_and_decay
 from course_lib.tuning import Search, grid_search, margin_of_error
 
 FIGURES = Path(__file__).resolve().parents[1] / "notebooks" / "figures"
-OPTIONS = {
+OPTIONS: dict[str, list[float]] = {
     "width": [50, 100, 150],
     "lr": [1e-4, 5e-4, 9e-4, 13e-4, 15e-4],
     "reg": [0.25, 0.5, 0.75, 1.0],
