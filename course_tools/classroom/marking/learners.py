@@ -104,11 +104,11 @@ class Finder:
         found = [self.in_folder(entry, at / entry.name) for entry in inner]
 
         own, apart = self.sort_loose(loose, is_home, is_top=at == TOP)
-        if roll.learners:
+        if roll.learners:  # Beside a platform's files, a loose notebook is nobody's for certain.
             own, apart = [], loose
         has_work = own or inner or any(entry.is_notebook for entry in rest)
         if has_work and not (apart or roll.learners) and self.are_parts(inner, found, own, is_home):
-            roll.learners.append(submission(at, entries))
+            roll.learners.append(submission(at, entries))  # It is all one person's.
             return
         if not (loose or roll.learners or at == TOP) and len(found) == len(found[0].learners) == 1:
             # One folder inside another. A module beside it is the same person's.
@@ -116,6 +116,7 @@ class Finder:
             roll.learners.append(only if only.sender else submission(only.name, entries))
             return
 
+        # There may be several people here, so each piece of work gets a row.
         if at == TOP and not is_home and len(own) == 1:  # A lone notebook goes by its own name.
             own, apart = [], own
         helpers = [entry for entry in rest if own and (is_home or entry.children is None)]
@@ -133,7 +134,7 @@ class Finder:
         if own and (at != TOP or is_home):
             for learner in roll.learners[1:]:
                 learner.notes.append(MAY_BE_ANOTHER.format(folder.name))
-        for entry in rest:
+        for entry in rest:  # A folder with no lessons is a learner who has handed in nothing.
             if entry.children is None and not (entry.is_notebook or entry.fault):
                 roll.strays += [] if own and is_home else [str(at / entry.name)]
             elif not (own and is_home):

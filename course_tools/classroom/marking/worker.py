@@ -73,11 +73,12 @@ class Worker:
                 result = Verdict(
                     name, "wrong", f"It could not be checked: {stop.why}.", stop.mistake
                 )
-                culprits = [s.statement for s in steps[stop.step :][:1] if s.role == "plain"]
-                if not culprits or attempt == MOST_DROPPED:
+                is_plain = stop.step < len(steps) and steps[stop.step].role == "plain"
+                if not is_plain or attempt == MOST_DROPPED:  # An answer itself is never dropped.
                     break
-                where = f"{culprits[0].place}, line {culprits[0].code.node.lineno}"
-                self.dropped[culprits[0]] = f"{where} was left out: {stop.why}."
+                culprit = steps[stop.step].statement
+                where = f"{culprit.place}, line {culprit.code.node.lineno}"
+                self.dropped[culprit] = f"{where} was left out: {stop.why}."
         left_out = (self.dropped.get(step.statement) for step in program)
         return with_notes(result, [note for note in left_out if note])
 
