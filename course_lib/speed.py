@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from itertools import groupby
 from typing import Any
 
@@ -109,9 +109,9 @@ def side_by_side(f: Callable[[int, Array], Any], x: Array) -> list[Any]:
     team = TEAM.get()
     assert team
     threads, shares = team
-    parts = list(enumerate(np.array_split(x, min(shares, len(x)))))
-    others = [threads.submit(copy_context().run, f, *part) for part in parts[1:]]
-    return [f(*parts[0]), *(other.result() for other in others)]
+    jobs = [partial(f, i, part) for i, part in enumerate(np.array_split(x, min(shares, len(x))))]
+    others = [threads.submit(copy_context().run, job) for job in jobs[1:]]
+    return [jobs[0](), *(other.result() for other in others)]
 
 
 @cache

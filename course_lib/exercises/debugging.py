@@ -324,7 +324,7 @@ def name_the_bug(letter: str, bug: str) -> None:
         _say(f"  {case.nudge}")
     else:
         print(f"✓ Case {letter} is solved. The bug is in here:\n")
-        print(textwrap.indent(inspect.getsource(case.culprit), "    "))
+        print(inspect.getsource(case.culprit))
         _say(f"  {case.moral}")
         _say(f"  Find the faulty line, and repair it in mended_{case.culprit.__name__}.")
 
