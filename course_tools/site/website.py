@@ -29,7 +29,7 @@ def site_files(source: Source, live: bool) -> dict[str, bytes]:
     else:
         pages = {name: writer.page(name, solved[name], as_stored) for name in paths}
         lab, recording = recorded_lab() if source.is_course else ("", {})
-        about = markdown.blocks(front.SOLVED + front.RECORDED * source.is_course)
+        about = markdown.blocks(front.SOLVED + (front.RECORDED if lab else ""))
         files |= recording
 
     lessons = {name: front.Lesson(name, pages[name][0].text, solved[name]) for name in paths}

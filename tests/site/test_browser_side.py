@@ -1,11 +1,13 @@
 """The live edition's Python, run here without a browser."""
 
+import os
 import pickle
 
 import numpy as np
+import pytest
 
-from course_tools.site.live import browser
-from course_tools.site.live.lesson import telling
+from course_tools.site.live import browser, cache
+from course_tools.site.live.lesson import revealing_cells
 from course_tools.site.live.shipping import ship_labs
 
 SETUP = "import numpy as np\nfrom course_lib import exercise, labs, load"
@@ -61,9 +63,24 @@ def test_a_lab_gets_the_learners_function_only_if_it_passes():
 
 def test_outputs_that_a_solution_bears_on_are_told_from_the_others():
     after = ["print(1)", "y = relu(np.ones(2))", "print(y)"]
-    assert telling([SETUP, RIGHT, *after], {1}) == {1, 3, 4}
+    assert revealing_cells([SETUP, RIGHT, *after], {1}) == {1, 3, 4}
 
 
 def test_a_lab_that_needs_a_secret_solutions_result_is_left_out():
     cells = [SETUP, STUB, "labs.descent()", "x = relu(1.0)", "labs.graph(abs, a=x)"]
     assert list(ship_labs(cells, unsolved=True)) == [2]
+
+
+def test_the_cache_keeps_what_was_used_last_and_nothing_half_made(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "FOLDER", tmp_path)
+
+    def fill(folder):
+        (folder / "result").touch()
+
+    for when, (kind, key) in enumerate([("other", "a"), ("run", "a"), ("run", "b")]):
+        os.utime(cache.cached(kind, key, fill, keep=2), (when, when))
+    cache.cached("run", "a", lambda _: pytest.fail("It was made again."), keep=2)
+    cache.cached("run", "c", fill, keep=2)
+    with pytest.raises(ZeroDivisionError):
+        cache.cached("run", "d", lambda _: 1 / 0, keep=2)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["other-a", "run-a", "run-c"]

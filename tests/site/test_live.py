@@ -193,6 +193,16 @@ def test_answers_and_progress_survive_a_reload_and_a_new_version(visit):
         assert typed(exercise(page)) == RELU
         assert typed(exercise(page, "softmax")) == "# never checked: é ✓"
     expect(visit.open("").locator("[data-count~=relu]")).to_contain_text("1 of ")
+    type_answer(exercise(page), RELU.replace("max", "min"))
+    expect(page.locator("[data-count~=relu]")).to_contain_text(re.compile("^0 of "))
+
+
+def test_the_browser_is_asked_once_to_keep_the_answers(visit):
+    page = visit.open("03")
+    page.evaluate("() => { window.asked = 0; navigator.storage.persist = async () => ++asked }")
+    for _ in range(2):
+        check(exercise(page), RELU)
+    assert page.evaluate("asked") == 1
 
 
 def test_two_tabs_keep_each_others_answers(visit):

@@ -16,10 +16,9 @@ from contextlib import redirect_stderr, redirect_stdout
 from itertools import groupby
 from typing import Any
 
-from course_tools.checker import session
+from course_tools.checker import session, standins
 from course_tools.checker.cards import verdict_html
 from course_tools.checker.judging import verdict
-from course_tools.checker.standins import original as behind
 from course_tools.checker.verdicts import Evidence, Verdict
 from course_tools.classroom.marking.dependencies import Dependencies
 from course_tools.classroom.marking.statements import Statement, parse_cells
@@ -46,7 +45,10 @@ class Screen(io.TextIOBase):
 
 
 class Cells:
-    """The code cells as the learner has them, and a namespace in which to run parts of them."""
+    """The code cells as the learner has them, and a namespace in which to run parts of them.
+
+    `original` has the cells as they were handed out, and `cell` is the number of the one in hand.
+    """
 
     def __init__(self, cells: list[str], original: list[str], cell: int) -> None:
         self.statements, self.broken = parse_cells(cells, FILE)
@@ -62,6 +64,7 @@ class Cells:
         return int(statement.place.rpartition(" ")[2]) - 1
 
     def needs(self, wanted: list[Statement]) -> list[Statement]:
+        """The other statements that must run before these, in the lesson's order."""
         found = (self.dependencies.program(s, lambda _: True) for s in wanted)
         needed = dict.fromkeys(s for program in found for s in program if s not in wanted)
         position = {s: i for i, s in enumerate(self.statements)}
@@ -89,18 +92,16 @@ class Cells:
                                 f"{statement.code.text:.70}\n  {type(error).__name__}: {error}"
                             )
                         if statement.exercise:
-                            name = defined_by(statement)
+                            name = statement.code.name
                             answer = self.space.get(name, lambda: None)
                             self.space[name] = session.exercise(statement.exercise)(answer)
                             answers[statement.exercise] = name, answer
         self.own = [
-            x for x, (name, answer) in answers.items() if behind(self.space[name]) is answer
+            exercise
+            for exercise, (name, answer) in answers.items()
+            if standins.original(self.space[name]) is answer
         ]
         return errors
-
-
-def defined_by(answer: Statement) -> str:
-    return answer.code.name
 
 
 def check(cells: list[str], original: list[str], cell: int, names: list[str]) -> dict[str, Any]:
@@ -139,7 +140,7 @@ def judge(lesson: Cells, name: str, code: str) -> Verdict:
         except (SyntaxError, ValueError) as error:
             where = Evidence(listing="".join(traceback.format_exception_only(error)).rstrip())
             return Verdict(name, "wrong", "Python cannot read it.", "syntax error", (where,))
-    marked = [defined_by(s) for s in lesson.in_cell if s.exercise == name]
+    marked = [s.code.name for s in lesson.in_cell if s.exercise == name]
     answer = lesson.space.get(marked[-1] if marked else name)
     if not callable(answer):
         return Verdict(name, "not attempted", f"The code above does not define `{name}`.")

@@ -26,6 +26,7 @@ HINT = MarkdownIt("zero").enable("backticks")
 
 WHAT_IS_LIVE = """\
 **The exercises and the labs on this page are live**, and your answers are kept in this browser.
+To keep a copy that is yours, press **Download my notebooks** near the foot of the page.
 The other cells cannot be run here: they show the results that the course's own code gave."""
 
 ABOUT = """\
@@ -71,13 +72,13 @@ class LiveEdition:
         return '<div class="live-lab" data-cell="0"></div>'
 
     def about(self) -> Page:
-        """The end of the front page. It is to be written after the lessons' pages."""
-        cells = [front.LAB] * self.source.is_course
+        """The end of the front page. Call it after `lesson_page`, which fills `not_live`."""
+        cells = [front.LAB] if self.source.is_course else []
         found = self.preparer.prepare("the front page", cells, {})
         parts = (
             f"<p>These few parts need the installed course:</p><ul>{''.join(self.not_live)}</ul>"
         )
-        closing = DOWNLOAD + parts * bool(self.not_live) + CREDITS
+        closing = DOWNLOAD + (parts if self.not_live else "") + CREDITS
         closing += self._scripts("index", cells, found, {})
         return [*self.writer.markdown.blocks(ABOUT), Html(closing, searchable=False)]
 

@@ -40,10 +40,10 @@ class LiveLesson:
         runnable = ["" if raises(cell) else cell["source"] for cell in worked]
         self.found = preparer.prepare(path.name, runnable, {i: self.stubs[i] for i in self.secret})
         self.labs = {i: lab for i, lab in self.found.items() if "first" in lab}
-        hidden = telling(self.solved, self.secret)
+        hidden = revealing_cells(self.solved, self.secret)
         for i, cell in enumerate(code_cells(self.notebook)):
             outputs = [] if i in hidden else worked[i]["outputs"]
-            cell["outputs"] = [o for o in outputs if not (i in self.labs and is_still(o))]
+            cell["outputs"] = [o for o in outputs if not (i in self.labs and is_lab_picture(o))]
 
     def show(self, i: int, cell: Cell, results: str) -> Html:
         code = python(self.stubs[i]) if self.stubs[i].strip() else ""
@@ -92,16 +92,18 @@ def raises(cell: Cell) -> bool:
     return any(output["output_type"] == "error" for output in cell["outputs"])
 
 
-def is_still(output: dict[str, Any]) -> bool:
+def is_lab_picture(output: dict[str, Any]) -> bool:
+    """Whether this is the still picture that a lab leaves in a notebook, and not a plot."""
     data = output.get("data", {})
     return "image/png" in data and not "".join(data.get("text/plain", "")).startswith("<Figure")
 
 
-def telling(solved: list[str], secret: set[int]) -> set[int]:
+def revealing_cells(solved: list[str], secret: set[int]) -> set[int]:
     """The cells whose stored outputs could give away a secret solution: those that it bears on."""
     if not secret:
         return set()
-    # With no lesson as given, every call counts as one that may alter what it is handed.
+    # Given no original cells, the analysis trusts no call to leave its arguments unchanged. That
+    # errs on the side of hiding an output.
     cells = Cells(solved, [], 0)
     return secret | {
         cells.number(statement)

@@ -12,26 +12,27 @@ from course_lib.data import bundled
 from course_tools.classroom import folders
 from course_tools.ipynb import EXERCISE, parse_notebook
 from course_tools.site.live import toolchain
+from course_tools.site.live.cache import digest
 from course_tools.source import COURSE, PACKAGE, Source
 
 FOLDER = "_live"
-MOST_AT_ONCE = 200_000  # bytes. An instructor's larger files are fetched only if they are opened.
+LARGE = 200_000  # bytes. An instructor's files above this size are fetched only when opened.
 Files = dict[str, bytes]
 
 
-def under(folder: Path, name: str, but: tuple[Path, ...] = ()) -> Files:
-    """The files in a folder, by their paths in a folder of that `name`."""
+def files_in(folder: Path, prefix: str, without: tuple[Path, ...] = ()) -> Files:
+    """The files in a folder, by their paths within it, each with `prefix` in front."""
     return {
-        f"{name}{path.relative_to(folder).as_posix()}": path.read_bytes()
+        f"{prefix}{path.relative_to(folder).as_posix()}": path.read_bytes()
         for path in sorted(folder.rglob("*"))
         if path.is_file()
         and "__pycache__" not in path.parts
-        and not any(map(path.is_relative_to, but))
+        and not any(map(path.is_relative_to, without))
     }
 
 
 def library() -> Files:
-    return under(Path(bundled.__file__).parents[1], "course_lib/", but=(bundled.FOLDER,))
+    return files_in(Path(bundled.__file__).parents[1], "course_lib/", without=(bundled.FOLDER,))
 
 
 def code() -> Files:
@@ -40,16 +41,16 @@ def code() -> Files:
     browser = "site/live/browser.py"
     return (
         library()
-        | under(PACKAGE, "course_tools/", but=unused)
+        | files_in(PACKAGE, "course_tools/", without=unused)
         | {f"course_tools/{browser}": (PACKAGE / browser).read_bytes()}
-        | under(COURSE.folder / "checks", "notebooks/checks/")
+        | files_in(COURSE.folder / "checks", "notebooks/checks/")
     )
 
 
 def student_edition(source: Source) -> Files:
     with tempfile.TemporaryDirectory() as scratch:
         folders.export(Path(scratch), "student", source)
-        return under(Path(scratch), "")
+        return files_in(Path(scratch), "")
 
 
 def beside_the_lessons(edition: Files) -> Files:
@@ -82,7 +83,7 @@ class Packs:
     def add(self, name: str, content: bytes) -> dict[str, Any]:
         """The file's size, and an address within _live that changes whenever its content does."""
         self.files[f"{FOLDER}/{name}"] = content
-        return {"url": f"{name}?v={toolchain.digest(content)}", "size": len(content)}
+        return {"url": f"{name}?v={digest(content)}", "size": len(content)}
 
     def add_script(self, edition: Files) -> str:
         """Add the page's script, and all that it fetches for every lesson. Returns its address."""
@@ -91,13 +92,13 @@ class Packs:
             for name, content in toolchain.runtime().items()
         }
         work = {f"work/{name}": content for name, content in beside_the_lessons(edition).items()}
-        later = [{name: work.pop(name)} for name in [*work] if len(work[name]) > MOST_AT_ONCE]
+        on_demand = [{name: work.pop(name)} for name in [*work] if len(work[name]) > LARGE]
         for folder in sorted(bundled.FOLDER.iterdir()):
-            later.insert(0, under(folder, f"course_lib/data/sets/{folder.name}/"))
+            on_demand.insert(0, files_in(folder, f"course_lib/data/sets/{folder.name}/"))
         packs["course"] = self.add("course.bin", packed(zipped(code() | work)))
         packs["data"] = [
             self.add(f"data-{i}.bin", packed(zipped(files))) | {"paths": list(files)}
-            for i, files in enumerate(later)
+            for i, files in enumerate(on_demand)
         ]
         self.add("licences.txt", toolchain.licences())
         worker = self.add("worker.js", toolchain.bundle("worker.js", {"PACKS": packs}))

@@ -10,11 +10,13 @@ import numpy as np
 
 from course_tools.ipynb import EXERCISE
 from course_tools.site.live import packs, toolchain
+from course_tools.site.live.cache import cached, digest
 from course_tools.site.live.packs import Files
 
 # Lessons are prepared side by side, so each keeps to one core.
 SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "PYTHONUTF8": "1"}
 DOING = {"shipping": "Preparing the labs of", "rehearsal": "Trying out"}
+RESULTS_KEPT = 64  # for each program: enough for about three versions of the whole course
 
 
 class Preparer:
@@ -22,9 +24,12 @@ class Preparer:
 
     def __init__(self, beside: Files) -> None:
         self.beside = beside
-        # A change to the checker or to a lab's drawing does not call for a search to be run again.
-        self.stands_on = {
-            "shipping": packs.library() | packs.under(packs.PACKAGE / "datasets", ""),
+        # A program's result is made again when any of this code changes. Shipping trains nets,
+        # which is slow, so it depends only on the code that can affect a lab's arguments.
+        self.depends_on = {
+            "shipping": packs.library()
+            | packs.files_in(packs.PACKAGE / "datasets", "datasets/")
+            | packs.files_in(packs.PACKAGE / "storage", "storage/"),
             "rehearsal": packs.code(),
         }
 
@@ -52,15 +57,21 @@ class Preparer:
             with tempfile.TemporaryDirectory() as scratch:
                 work = Path(scratch, "work")
                 work.mkdir()
-                for path, content in (self.beside | {"../job": pickle.dumps(job)}).items():
+                (job_file := Path(scratch, "job")).write_bytes(pickle.dumps(job))
+                for path, content in self.beside.items():
                     (work / path).parent.mkdir(parents=True, exist_ok=True)
                     (work / path).write_bytes(content)
-                command = ["-m", f"course_tools.site.live.{program}", "../job", f"{folder}/result"]
+                command: list[str | Path] = [
+                    "-m",
+                    f"course_tools.site.live.{program}",
+                    job_file,
+                    folder / "result",
+                ]
                 # With an empty cache, no fetched data set can find its way into the site.
                 settings = {"COURSE_DATA": str(Path(scratch, "cache")), **SETTINGS}
                 toolchain.run(f"run {name}", sys.executable, *command, folder=work, **settings)
 
         own = Path(__file__).with_name(f"{program}.py").read_bytes()
-        files = [*self.stands_on[program].values(), *self.beside.values(), own]
-        key = toolchain.digest(repr(job).encode("utf-8"), np.__version__.encode(), *files)
-        return pickle.loads((toolchain.cached(f"{program}-{key}", fill) / "result").read_bytes())
+        files = [*self.depends_on[program].values(), *self.beside.values(), own]
+        key = digest(repr(job).encode("utf-8"), np.__version__.encode(), *files)
+        return pickle.loads((cached(program, key, fill, RESULTS_KEPT) / "result").read_bytes())

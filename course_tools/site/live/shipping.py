@@ -19,7 +19,7 @@ from course_tools.classroom.marking.statements import Statement
 from course_tools.datasets.loading import load
 from course_tools.site.live.browser import Cells
 
-READS_PHOTOS = {"classify_photo"}  # which takes Pillow, and there is none for the browser
+READS_PHOTOS = {"classify_photo"}  # These labs need Pillow, which the browser lacks.
 
 
 def lab_call(statement: Statement) -> ast.Call | None:
@@ -99,12 +99,13 @@ def ship_labs(cells: list[str], unsolved: bool = False) -> dict[int, tuple[str, 
     """
     lesson, done, found = Cells(cells, cells, 0), set(), {}
     lesson.space["display"] = lambda *shown, **options: None
+    expected = (NotImplementedError,) if unsolved else ()
     for i, statement in enumerate(lesson.statements):
         if call := lab_call(statement):
             needs = lesson.needs([statement])
             # Any line above may have trained the net in place, so only running them all is sure.
             above = needs if all(map(is_definition, needs)) else lesson.statements[:i]
-            with suppress(*[NotImplementedError] * unsolved):
+            with suppress(*expected):
                 for earlier in above:
                     if earlier not in done and "get_ipython" not in earlier.code.reads:
                         lesson.run(earlier)

@@ -1,19 +1,16 @@
 """The live edition's downloads, fetched once by npm and pip and kept in the user's cache."""
 
-import hashlib
 import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
-
-import platformdirs
 
 from course_tools import labs
 from course_tools.classroom import ClassroomError
+from course_tools.site.live.cache import cached, digest
 
 SCRIPTS = Path(__file__).with_name("scripts")  # its package.json pins all that npm fetches
 NUMPY = "numpy==2.6.0"
@@ -25,26 +22,6 @@ NOTICE = b"""\
 This site includes Pyodide (MPL 2.0; source at https://github.com/pyodide/pyodide), Python (PSF
 licence), numpy (BSD; its notices are in numpy.bin), STIX Two Math (SIL OFL 1.1), data sets whose
 terms are in data-*.bin, and the libraries below. Those .bin files are gzipped zips."""
-
-
-def digest(*contents: bytes) -> str:
-    return hashlib.sha256(b"".join(hashlib.sha256(c).digest() for c in contents)).hexdigest()[:16]
-
-
-def cached(name: str, fill: Callable[[Path], object]) -> Path:
-    """A folder in the cache, which `fill` makes if it is not there. It appears only when whole."""
-    folder = platformdirs.user_cache_path("how-a-network-learns", appauthor=False) / "site" / name
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            (unfinished := Path(scratch, name)).mkdir()
-            fill(unfinished)
-            try:
-                unfinished.rename(folder)
-            except OSError:
-                if not folder.exists():  # If it does, another build has just made the same.
-                    raise
-    return folder
 
 
 def run(job: str, *command: str | Path, folder: Path, **environment: str) -> str:
@@ -86,7 +63,7 @@ def packages() -> Path:
         run("fetch numpy for the browser", python, *download, folder=folder)
         shutil.rmtree(folder / "pip")
 
-    return cached(f"packages-{digest(wanted, NUMPY_SHA256.encode())}", fetch)
+    return cached("packages", digest(wanted, NUMPY_SHA256.encode()), fetch, keep=2)
 
 
 def node(job: str, script: str | Path, *arguments: str | Path, folder: Path) -> None:
@@ -102,7 +79,7 @@ def runtime() -> dict[str, bytes]:
         node("pack Python for the browser", "pack.cjs", wheel, SCRIPTS / "pack.py", folder=folder)
 
     recipe = [(SCRIPTS / name).read_bytes() for name in ("pack.cjs", "pack.py")]
-    folder = cached(f"runtime-{digest(packages().name.encode(), *recipe)}", pack)
+    folder = cached("runtime", digest(packages().name.encode(), *recipe), pack, keep=2)
     return {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
 
 

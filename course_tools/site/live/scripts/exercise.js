@@ -73,6 +73,7 @@ export function mountExercise(root, { cell, names, hints, solved, missing }, les
       const request = { cells, original: lesson.cells, cell, names };
       const results = await python.call("check", request, onProgress);
       status.say("");
+      store.protect();
       for (const each of names) store.write("verdict", each, { code: cells[cell], ...results[each] });
     } catch (error) {
       if (number !== checks) return;

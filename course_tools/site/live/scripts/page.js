@@ -6,7 +6,10 @@ import { mountExercise } from "./exercise.js";
 import { mountLab } from "./lab.js";
 import { Store } from "./store.js";
 
-const MARKS = { passed: "✓ passed", wrong: "✗ not right yet" };
+const MARKS = { passed: "✓ passed", wrong: "✗ not right yet", changed: "○ changed: check it again" };
+const AFTER_DOWNLOAD =
+  "Keep this zip as your copy. To go on in Jupyter, unzip it in your clone of the course, " +
+  "beside course.py, and run: python course.py start my-answers";
 const all = (selector) => document.querySelectorAll(selector);
 const lesson = JSON.parse(document.getElementById("lesson").textContent);
 const store = new Store(lesson.scope ?? new URL("..", import.meta.url).pathname);
@@ -23,7 +26,7 @@ lesson.current = () => {
 function mountDownload(parent) {
   const save = () =>
     download(store).then(
-      () => status.say("Unzip it, and open it with: course start my-answers"),
+      () => status.say(AFTER_DOWNLOAD),
       (error) => status.failed("The notebooks could not be loaded", error, save),
     );
   button(parent, "Download my notebooks", save);
@@ -45,7 +48,11 @@ function mountWarning() {
 }
 
 function showProgress() {
-  const status = (name) => store.read("verdict", name)?.status;
+  const status = (name) => {
+    const verdict = store.read("verdict", name);
+    const answer = store.read("answer", name);
+    return verdict && answer !== null && answer !== verdict.code ? "changed" : verdict?.status;
+  };
   for (const count of all("[data-count]")) {
     const names = count.dataset.count.split(" ");
     const passed = names.filter((name) => status(name) === "passed").length;

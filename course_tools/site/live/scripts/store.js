@@ -5,6 +5,7 @@ export class Store extends EventTarget {
   // What the browser would not take. It lasts only as long as this page.
   unsaved = new Map();
   refused = false;
+  #protecting;
 
   constructor(scope) {
     super();
@@ -39,6 +40,11 @@ export class Store extends EventTarget {
       this.refused = true;
     }
     this.dispatchEvent(new Event("change"));
+  }
+
+  // Asks the browser not to clear the answers of its own accord. Firefox asks the learner.
+  protect() {
+    this.#protecting ??= navigator.storage?.persist?.().catch(() => false);
   }
 
   // Every answer by the name of its exercise, including those of lessons that this site lacks.

@@ -30,8 +30,9 @@ function unpack(zip, folder) {
   for (const [name, content] of Object.entries(unzipSync(zip))) write(`${folder}/${name}`, content);
 }
 
-// A data set is fetched only when some code opens it. That run fails, and is then made again.
-function standIn(pack) {
+// Python cannot wait for a download. So each file of a data set begins as a placeholder, and opening
+// one fails and notes the pack in `wanted`. `answer` then fetches it, and makes the call again.
+function fetchWhenOpened(pack) {
   for (const path of pack.paths) {
     write(`/course/${path}`, "?");
     const { node } = python.FS.lookupPath(`/course/${path}`);
@@ -60,7 +61,7 @@ async function start() {
   self.fetch = realFetch;
   unpack(numpy, "/course");
   unpack(course, "/course");
-  PACKS.data.forEach(standIn);
+  PACKS.data.forEach(fetchWhenOpened);
   python.FS.mkdirTree("/course/work");
   python.FS.chdir("/course/work");
   python.runPython("import sys; sys.path.insert(1, '/course')");
