@@ -2,6 +2,7 @@
 
 import copy
 import ctypes
+import inspect
 import platform
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -42,7 +43,7 @@ def threads_for(net: Any, batch_size: int) -> Iterator[None]:
     """Put the cores to their best use while `net` is trained."""
     cores = min((library["num_threads"] for library in blas().info()), default=1)
     shares = min(cores, batch_size // 16)
-    if shares > 1 and isinstance(net, Net) and any(p.ndim == 4 for p in net.params.values()):
+    if shares > 1 and can_share(net):
         # Much of a convolution's time goes on copying, which BLAS's own threads do not share.
         with blas().limit(limits=1), ThreadPoolExecutor(shares - 1) as threads:
             token = TEAM.set((threads, shares))
@@ -55,6 +56,27 @@ def threads_for(net: Any, batch_size: int) -> Iterator[None]:
     small = all(p.ndim <= 2 and p.size * batch_size < 20_000_000 for p in net.params.values())
     with blas().limit(limits=1 if small else None):
         yield
+
+
+def can_share(net: Any) -> bool:
+    """Whether the net is convolutional, and its functions can run on two threads at once."""
+    convolutional = type(net) is Net and any(p.ndim == 4 for p in net.params.values())
+    return convolutional and all(map(keeps_nothing, vars(net.f).values()))
+
+
+def keeps_nothing(f: Any, depth: int = 5) -> bool:
+    """Whether f names only modules and such functions, and so has no array to use a second time."""
+    if not inspect.isfunction(f):
+        from_numpy = callable(f) and getattr(f, "__module__", "").startswith("numpy")
+        return from_numpy or inspect.ismodule(f)
+    if f.__globals__.get("__name__", "").startswith("course_lib."):
+        return True
+    if depth == 0 or any(map(inspect.iscode, f.__code__.co_consts)):  # too deep to be sure of
+        return False
+    names = inspect.getclosurevars(f)
+    named = [*names.nonlocals.values(), *names.globals.values()]
+    defaults = [*(f.__defaults__ or ()), *(f.__kwdefaults__ or {}).values()]
+    return all(keeps_nothing(value, depth - 1) for value in named + defaults)
 
 
 def tuned(net: Any) -> Any:

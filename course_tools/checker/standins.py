@@ -7,10 +7,8 @@ import builtins
 import functools
 import inspect
 import sys
-import threading
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from contextvars import ContextVar
 from types import FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -29,21 +27,6 @@ SECONDS = 2.0
 FEW = 50  # A call with fewer passes is free: a loop over four parameters never becomes slow.
 
 _originals: WeakKeyDictionary[Function, Function] = WeakKeyDictionary()
-_turn = ContextVar("turn", default=threading.Lock())  # noqa: B039
-
-
-@contextmanager
-def in_turn() -> Iterator[None]:
-    """A Trainer may call an answer on several threads, and wrappers change what threads share.
-
-    Whatever runs inside gets a new lock to share, so a wrapped answer may itself use a Trainer.
-    """
-    with _turn.get():
-        outer = _turn.set(threading.Lock())
-        try:
-            yield
-        finally:
-            _turn.reset(outer)
 
 
 def original(fn: Function) -> Function:
@@ -97,7 +80,7 @@ def fitted(answer: Function, reference: Function, quiet: bool) -> Function:
         kwargs = {own_name.get(name, name): x for name, x in kwargs.items()}
         if not quiet:
             return answer(*args, **kwargs)
-        with in_turn(), silenced():
+        with silenced():
             return answer(*args, **kwargs)
 
     return standing_for(answer, adapted)
@@ -119,7 +102,7 @@ def keeping(answer: Function, meanings: Mapping[str, Any]) -> Function:
 
     @functools.wraps(answer)
     def kept(*args: Any, **kwargs: Any) -> Any:
-        with in_turn(), with_meanings(namespace(answer), meanings):
+        with with_meanings(namespace(answer), meanings):
             return answer(*args, **kwargs)
 
     return kept
@@ -184,14 +167,13 @@ def rationed(task: Exercise, looped: Function, quick: Function) -> Function:
     def either(*args: Any, **kwargs: Any) -> Any:
         if is_checking():
             return quick(*args, **kwargs)  # these loops must not count against a later exercise
-        with in_turn():
-            if not allowance.spent:
-                may_break_off = not in_place and _is_plain([args, kwargs])
-                with allowance.counting(may_break_off):
-                    return looped(*args, **kwargs)
-            if not allowance.announced:
-                allowance.announced = True
-                _say_too_slow(name)
+        if not allowance.spent:
+            may_break_off = not in_place and _is_plain([args, kwargs])
+            with allowance.counting(may_break_off):
+                return looped(*args, **kwargs)
+        if not allowance.announced:
+            allowance.announced = True
+            _say_too_slow(name)
         return quick(*args, **kwargs)
 
     return standing_for(original(looped), either)

@@ -4,15 +4,13 @@ import builtins
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 
 import numpy as np
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from course_lib import tally
+from course_lib import speed, tally
 from course_lib.exercises.definition import Case, Exercise, numbers
 from course_lib.nn import layers
 from course_tools.checker import session, standins
@@ -180,32 +178,17 @@ def test_a_looped_answer_can_go_to_a_searchs_workers(tmp_path):
     assert script(tmp_path, source).endswith("[0.] [2.]\n")
 
 
-def on_threads(calls):
-    """As a Trainer does it."""
-    with ThreadPoolExecutor(4) as pool:
-        jobs = [pool.submit(copy_context().run, *call) for call in calls]
-        return [job.result(timeout=60) for job in jobs]
-
-
-def test_wrapped_answers_can_be_called_from_several_threads(cell, monkeypatch, capsys):
-    monkeypatch.setattr(standins, "SECONDS", 0)
-    monkeypatch.setattr(standins, "PASSES", 1000)
-    pause = "time.sleep(0.001)"
-    looped = "np.vectorize(helper, otypes=[float])(x)"
-    cell("import time\ndef helper(v):\n    return max(v, 0.0)")
-    cell(f'@exercise("relu")\ndef relu(x):\n    print("here")\n    {pause}\n    return {looped}')
-    cell("def helper(x):\n    return x > 0")
-    cell(
-        f'@exercise("relu_backward")\ndef back(dout, x):\n    {pause}\n    return dout * helper(x)'
-    )
-    x, stdout, helper = np.arange(-50.0, 50), sys.stdout, cell.names["helper"]
-    calls = [(cell.names["relu"], x), (cell.names["back"], x, x)] * 20
-    # The outer wrapper stands for an answer of the learner's that trains a net.
-    results = standins.keeping(on_threads, {})(calls)
-    assert np.array_equal(results, [np.maximum(x, 0)] * 40)
-    assert sys.stdout is stdout and cell.names["helper"] is helper
-    out = capsys.readouterr().out
-    assert out.count("takes over") == 1 and "here" not in out
+def test_a_trainer_calls_only_unwrapped_answers_from_several_threads(cell):
+    """The wrappers swap sys.stdout and the notebook's names, which all threads share."""
+    cell('@exercise("relu")\ndef relu(x):\n    return np.maximum(x, 0)')
+    assert speed.keeps_nothing(cell.names["relu"])
+    for body in (
+        'print("here")\n    return np.maximum(x, 0)',
+        "return np.vectorize(helper, otypes=[float])(x)",
+    ):
+        cell("def helper(v):\n    return max(v, 0.0)")
+        cell(f'@exercise("relu")\ndef relu(x):\n    {body}')
+        assert not speed.keeps_nothing(cell.names["relu"])
 
 
 class Doubler:

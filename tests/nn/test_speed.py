@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numpy import maximum
 from threadpoolctl import threadpool_limits
 
 from course_lib import SGD, Trainer, TwoLayerNet, speed
 from course_lib.nn import Affine, BatchNorm, Conv, Dropout, Flatten, MaxPool, Net, ReLU, Residual
-from course_lib.nn.convolution import convolve
+from course_lib.nn.layers import relu
 
 needs_threads = pytest.mark.skipif(not speed.blas().info(), reason="BLAS's threads are hidden")
 
@@ -41,33 +42,85 @@ def test_sharing_out_a_batch_trains_the_same_net(batch_size, threads, seed):
         np.testing.assert_allclose(shared, alone, atol=1e-10)
 
 
+@pytest.fixture
+def threads_used(monkeypatch):
+    seen, forward = set(), Conv.forward
+
+    def watched(*args, **params):
+        seen.add(threading.get_ident())
+        return forward(*args, **params)
+
+    monkeypatch.setattr(Conv, "forward", watched)
+    return seen
+
+
+def train_on(limit, net):
+    with threadpool_limits(limit):
+        Trainer(net, pictures(40), pictures(40), SGD(0.05), 32).run(2, progress=iter)
+        assert {library["num_threads"] for library in speed.blas().info()} == {limit}
+
+
 @needs_threads
 @pytest.mark.parametrize("limit", [1, 2])
-def test_a_run_uses_as_many_threads_as_blas_may_and_leaves_none(limit):
-    seen, data = set(), pictures(40)
-
-    def watched(*args):
-        seen.add(threading.get_ident())
-        return convolve(*args)
-
-    net, before = conv_net(functions={"convolve": watched}), threading.active_count()
+def test_a_run_uses_as_many_threads_as_blas_may_and_leaves_none(limit, threads_used):
+    net, before = conv_net(), threading.active_count()
     layers = list(net.layers)
-    with threadpool_limits(limit):
-        Trainer(net, data, data, SGD(0.05), 32).run(2, progress=iter)
-        assert {library["num_threads"] for library in speed.blas().info()} == {limit}
-    assert len(seen) == limit and threading.active_count() == before and net.layers == layers
+    train_on(limit, net)
+    assert len(threads_used) == limit
+    assert threading.active_count() == before and net.layers == layers
+
+
+SCRATCH = {}
+
+
+def plain(x):
+    return maximum(relu(x), np.float64(0))
+
+
+def with_a_global(x):
+    return np.maximum(x, SCRATCH.setdefault(x.shape, np.zeros(x.shape)))
+
+
+def with_a_default(x, *, scratch=SCRATCH):
+    return relu(x)
+
+
+def with_a_helper(x):
+    return with_a_global(x)
+
+
+def with_an_attribute(x):
+    with_an_attribute.last = x
+    return relu(x)
+
+
+def with_an_inner_function(x):
+    return (lambda: with_a_global(x))()
+
+
+def with_a_closure(scratch):
+    return lambda x: np.maximum(x, scratch)
+
+
+KEEPERS = [with_a_global, with_a_default, with_a_helper, with_an_attribute, with_an_inner_function]
+
+
+@needs_threads
+@pytest.mark.parametrize("own", [plain, *KEEPERS, with_a_closure(np.zeros(1))])
+def test_a_function_that_may_keep_an_array_stays_on_one_thread(own, threads_used):
+    train_on(2, conv_net(functions={"relu": own}))
+    assert len(threads_used) == (2 if own is plain else 1)
 
 
 @needs_threads
 def test_an_error_in_another_thread_reaches_the_caller():
-    def fails_elsewhere(*args):
+    def fails_elsewhere(x):
         if threading.current_thread() is not threading.main_thread():
             raise KeyError("mine")
-        return convolve(*args)
+        return relu(x)
 
-    net, data = conv_net(functions={"convolve": fails_elsewhere}), pictures(40)
-    with threadpool_limits(2), pytest.raises(KeyError, match="mine"):
-        Trainer(net, data, data, SGD(0.05), 32).run(1)
+    with pytest.raises(KeyError, match="mine"):
+        train_on(2, conv_net(functions={"relu": fails_elsewhere}))
     assert speed.TEAM.get() is None
 
 
