@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 from course_lib import save_listings
-from course_tools.checker import session
+from course_tools.checker import answers
 from course_tools.classroom.listings import LESSON, fenced
 
 ROOT = Path(__file__).parents[1]
@@ -41,8 +41,8 @@ def run_with_torch():
 
 
 def test_the_script_prints_what_the_lesson_says(run_with_torch, tmp_path, monkeypatch):
-    monkeypatch.setattr(session, "_answers", {})
-    monkeypatch.setattr(session, "_in_use", {})
+    monkeypatch.setattr(answers, "latest", {})
+    monkeypatch.setattr(answers, "in_use", {})
     cells = nbformat.read(LESSON, as_version=4).cells
     code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
     lesson = tmp_path / "lesson.py"
