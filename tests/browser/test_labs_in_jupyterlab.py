@@ -300,6 +300,17 @@ def test_filter(show):
     press(lab, "Play")
     says(lab, "row 15")
     press(lab, "Pause")
+    press(lab, "Clear")
+    says(lab, "runs from 0 to 0")
+    drag(lab.get_by_label("Draw a digit"), (0.2, 0.2), (0.8, 0.8))
+    drag(lab.get_by_label("Draw a digit"), (0.8, 0.2), (0.2, 0.8))
+    says(lab, "runs from −1 to 1")
+    lab.get_by_label("Stride").select_option(label="2")
+    expect(lab).to_contain_text("14 × 14")
+    press(lab, "Play")
+    press(lab, "Pause")
+    lab.get_by_label("Then").select_option(label="ReLU and max pooling")
+    expect(lab).to_contain_text("7 × 7")
 
 
 def test_photos_of_any_size_chosen_or_dropped(show, page, tmp_path):
