@@ -3,11 +3,11 @@
 import sys
 
 # Nothing here may be too new for an old Python to read.
-if sys.version_info < (3, 11):  # noqa: UP036
+if sys.version_info < (3, 15):
     sys.exit(
-        "The course needs Python 3.11 or later, and this is " + sys.version.split()[0] + ".\n"
+        "The course needs Python 3.15 or later, and this is " + sys.version.split()[0] + ".\n"
         "Install a newer one, from python.org or your package manager, and use its name in this "
-        "command: python3.13 for example, or py on Windows."
+        "command: python3.15 for example, or py on Windows."
     )
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import numpy as np
 
 
 def escape_what_cannot_be_printed() -> None:
-    """Piped output on Windows has no ✓, and printing one would end the program."""
+    """With UTF-8 turned off, Windows has no ✓ for a pipe, and one would end the program."""
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
         sys.stdout.reconfigure(errors="backslashreplace")
 

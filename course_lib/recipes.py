@@ -7,6 +7,7 @@ of this file. To try a change, use `dataclasses.replace(QUICK, width=1024)`.
 import inspect
 import math
 import time
+from annotationlib import Format
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -114,7 +115,7 @@ def train(recipe: Recipe, data: Dataset, seed: int = 0) -> Run:
 def seeded(fit: Callable[..., Preprocessor], seed: int) -> Callable[[Array], Preprocessor]:
     """`fit` with the run's seed, unless it takes none or `partial` has fixed one already."""
     fixed = isinstance(fit, partial) and "seed" in fit.keywords
-    takes_one = "seed" in inspect.signature(fit).parameters
+    takes_one = "seed" in inspect.signature(fit, annotation_format=Format.STRING).parameters
     return partial(fit, seed=seed) if takes_one and not fixed else fit
 
 

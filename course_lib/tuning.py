@@ -274,7 +274,7 @@ def _fingerprint(make_trainer: MakeTrainer, settings: Sequence[Settings], *rest:
     code = getattr(make_trainer, "__code__", None)  # an imported function pickles as just its name
     try:
         return joblib.hash([_whole((make_trainer, code, settings)), *rest])
-    except (pickle.PicklingError, TypeError):  # it holds an open file, say, so cannot be compared
+    except pickle.PicklingError, TypeError:  # it holds an open file, say, so cannot be compared
         return object()
 
 

@@ -1,4 +1,4 @@
-"""The `course` command. Each branch imports only what it needs, so that none waits for another."""
+"""The `course` command. Its imports are lazy, so that no subcommand waits for another's."""
 
 import argparse
 import io
@@ -9,6 +9,12 @@ from pathlib import Path
 from course_lib.data import DataError
 from course_tools.classroom import EDITIONS, NOTEBOOK_EDITIONS, ClassroomError
 from course_tools.source import SourceError, open_source
+lazy from course_tools.classroom import contents, folders, resetting
+lazy from course_tools.classroom.jupyter import open_lab
+lazy from course_tools.classroom.marking.grading import grade
+lazy from course_tools.datasets.fetching import fetch
+lazy from course_tools.doctor import report
+lazy from course_tools.site.website import site_files
 
 
 def parser() -> argparse.ArgumentParser:
@@ -75,47 +81,30 @@ def parser() -> argparse.ArgumentParser:
 def run(args: argparse.Namespace) -> None:
     match args.command:
         case "start":
-            from course_tools.classroom import contents, folders
-
             folder = folders.learners_folder(args.folder)
             print(folders.export(folder, "student"))
             contents.update_contents(folder)
-            from course_tools.classroom.jupyter import open_lab
-
             open_lab(folder, browser=not args.no_browser)
         case "reset":
-            from course_tools.classroom import contents, folders, resetting
-
             folder = folders.learners_folder(args.folder)
             print(resetting.reset(folder, args.lesson))
             contents.update_contents(folder)
         case "export":
-            from course_tools.classroom import contents, folders
-
             source = open_source(args.source, args.lessons)
             if args.edition in NOTEBOOK_EDITIONS:
                 print(folders.export(args.folder, args.edition, source))
                 if args.edition == "student":
                     contents.update_contents(args.folder)
             else:
-                from course_tools.site.website import site_files
-
                 build = partial(site_files, live=args.edition == "live")
                 print(folders.export(args.folder, args.edition, source, build))
         case "grade":
-            from course_tools.classroom import folders
-            from course_tools.classroom.marking.grading import grade
-
             work = args.folder or folders.usual_folder()
             source = open_source(args.source, args.lessons)
             print(grade(work, source, args.csv, args.gradebook, args.column, args.feedback))
         case "fetch":
-            from course_tools.datasets.fetching import fetch
-
             fetch(args.name, args.source)
         case "doctor":
-            from course_tools.doctor import report
-
             text, ok = report()
             print(text)
             if not ok:
@@ -124,7 +113,7 @@ def run(args: argparse.Namespace) -> None:
 
 def main(argv: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # Redirected output on Windows cannot spell every learner's name.
+        # A learner's name comes from a file's name, which need not be valid text.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         run(parser().parse_args(argv))

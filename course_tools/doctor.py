@@ -13,6 +13,10 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 from threadpoolctl import threadpool_info
 
+# These may be missing, which is for a check to find and report.
+lazy from jupyter_client.kernelspec import KernelSpecManager
+lazy from jupyter_core.paths import jupyter_path
+
 from course_lib.data import DataError
 from course_tools.datasets import cache
 from course_tools.datasets.catalogue import SETS
@@ -21,7 +25,7 @@ from course_tools.datasets.loading import load
 PROJECT = "how-a-network-learns"
 REINSTALL = "Install the course again. If `python course.py` installed it, delete .course-env."
 # JupyterLab's widget manager must be of the generation that the kernel's ipywidgets talks to.
-MANAGER_FOR_IPYWIDGETS = {7: 3, 8: 5}
+MANAGER_FOR_IPYWIDGETS = {8: 5}
 
 
 class Finding(NamedTuple):
@@ -53,8 +57,6 @@ def versions() -> Iterator[Finding]:
 
 
 def kernel() -> Iterator[Finding]:
-    from jupyter_client.kernelspec import KernelSpecManager  # here, since it may be missing
-
     program = KernelSpecManager().get_kernel_spec("python3").argv[0]
     # Jupyter reads a bare "python" as its own. Links are not followed: a venv's Python is one.
     if Path(program).parent in (Path(), Path(sys.executable).parent):
@@ -69,8 +71,6 @@ def kernel() -> Iterator[Finding]:
 
 def front_end(extension: str) -> tuple[Version, Path] | None:
     """The copy of an extension that JupyterLab will use: the first on its search path."""
-    from jupyter_core.paths import jupyter_path
-
     for folder in jupyter_path("labextensions", extension):
         if (file := Path(folder, "package.json")).is_file():
             return Version(json.loads(file.read_text("utf-8"))["version"]), file.parent

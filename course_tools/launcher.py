@@ -53,8 +53,11 @@ def is_current(testing: bool) -> bool:
 
 
 def is_whole() -> bool:
-    """Moving or copying the clone breaks its environment, and so does replacing Python."""
-    probe = "import course_tools as c, os, sys; assert os.path.samefile(*c.__path__, sys.argv[1])"
+    """An environment is no use once the clone has moved, or its Python has gone or is outdated."""
+    probe = (
+        f"import course_tools, os, sys; assert sys.version_info >= {sys.version_info[:2]}; "
+        "assert os.path.samefile(*course_tools.__path__, sys.argv[1])"
+    )
     return RECEIPT.exists() and succeeds(PYTHON, "-I", "-c", probe, ROOT / "course_tools")
 
 
@@ -87,18 +90,7 @@ def install(testing: bool) -> None:
             "course: installing failed, as pip says above. Check the network, and run the command "
             "again. docs/install.md has other ways to install."
         )
-    spell_the_path_in_ascii()
     RECEIPT.write_bytes(receipt(testing))
-
-
-def spell_the_path_in_ascii() -> None:
-    """The clone's path is installed in UTF-8, which Python before 3.13 misreads on Windows."""
-    if str(ROOT).isascii():
-        return
-    for pattern in ("Lib/site-packages/*.pth", "lib/*/site-packages/*.pth"):
-        for file in ENVIRONMENT.glob(pattern):
-            if file.read_bytes().strip() == os.fsencode(ROOT):
-                file.write_text(f"import sys; sys.path.append({str(ROOT)!a})\n", encoding="utf-8")
 
 
 def add_pip() -> None:
@@ -134,7 +126,7 @@ def one_at_a_time() -> Iterator[None]:
                 import fcntl
 
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
+        except BlockingIOError, PermissionError:
             sys.exit("course: another window is installing the course. Let it finish first.")
         yield
 

@@ -74,7 +74,7 @@ class Source:
                     folders.append(path)
         return found
 
-    def only(self, choice: str) -> "Source":
+    def only(self, choice: str) -> Source:
         """The lessons that someone means by "4-6", "3" or "P1, 1-3, 7"."""
         keys, chosen = list(self.lessons), set()
         for part in re.split(r"[,\s]+", re.sub(r"\s*[-–]\s*", "-", choice.upper().strip(" ,"))):

@@ -47,7 +47,6 @@ def test_it_installs_once_keeps_up_and_repairs_itself(tmp_path, monkeypatch):
         return done.stderr
 
     assert "Installing the course" in run()
-    assert next(clone.rglob("c.pth")).read_bytes().isascii()
     assert run() == ""
 
     write(clone, {"pyproject.toml": PROJECT + "# changed\n", "needs-more": ""})
@@ -60,6 +59,11 @@ def test_it_installs_once_keeps_up_and_repairs_itself(tmp_path, monkeypatch):
     write(clone, {".course-env/half-written": ""})
     assert "Installing the course" in run()
     assert not (clone / ".course-env" / "half-written").exists()
+
+    packages = next(clone.rglob("c.pth")).parent
+    write(packages, {"older.pth": "import sys; sys.version_info = (3, 11, 7)\n"})
+    assert "Installing the course" in run()
+    assert run() == ""
 
 
 def test_a_python_with_no_pip_at_all_fetches_one_or_names_the_remedy(tmp_path, monkeypatch):
@@ -91,6 +95,6 @@ def test_a_second_window_does_not_install_at_the_same_time(tmp_path, monkeypatch
 
 
 def test_an_old_python_is_told_so():
-    code = "import runpy, sys; sys.version_info = (3, 9, 6); runpy.run_path('course.py')"
+    code = "import runpy, sys; sys.version_info = (3, 14, 6); runpy.run_path('course.py')"
     done = subprocess.run([sys.executable, "-c", code], cwd=launcher.ROOT, capture_output=True)
-    assert done.returncode == 1 and done.stderr.startswith(b"The course needs Python 3.11 or later")
+    assert done.returncode == 1 and done.stderr.startswith(b"The course needs Python 3.15 or later")

@@ -21,10 +21,10 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - uses: actions/setup-node@v5
         with:
-          node-version: 24
+          node-version: 26
       - run: python -m pip install -e '.[test]'
       - name: Work every exercise and lab in a browser
         run: python -m pytest -n 0 -m live tests/site

@@ -9,7 +9,7 @@ def parse_idx(raw: bytes) -> Array:
     """The array in an IDX file: byte 3 counts its dimensions, then come their sizes, then data."""
     ndim = raw[3]
     shape = np.frombuffer(raw, ">u4", count=ndim, offset=4)
-    return np.frombuffer(raw, np.uint8, offset=4 + 4 * ndim).reshape(shape)
+    return np.frombuffer(raw, np.uint8, offset=4 + 4 * ndim).reshape(shape)  # type: ignore[arg-type]
 
 
 def parse_cifar(raw: bytes) -> tuple[Array, Array]:

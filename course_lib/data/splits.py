@@ -17,7 +17,7 @@ class Split(NamedTuple):
     def __repr__(self) -> str:
         return f"Split(X: {self.X.dtype} {self.X.shape}, y: {self.y.dtype} {self.y.shape})"
 
-    def take(self, rows: Array | slice) -> "Split":
+    def take(self, rows: Array | slice) -> Split:
         return Split(self.X[rows], self.y[rows])
 
 

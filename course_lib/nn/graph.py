@@ -4,12 +4,8 @@ Each operation records its inputs and its `slopes`: the derivative of its result
 each input. The backward pass only has to multiply and add.
 """
 
-from __future__ import annotations
-
 import math
-from typing import Any, TypeVar
-
-Node = TypeVar("Node", bound=Any)  # a Value or a Tensor: anything that has `inputs`
+from typing import Any
 
 
 class Value:
@@ -100,8 +96,11 @@ def as_value(x: Value | float) -> Value:
     return x if isinstance(x, Value) else Value(x)
 
 
-def topological_order(output: Node) -> list[Node]:
-    """Every node that `output` depends on, each after its inputs. No recursion, so any depth."""
+def topological_order[Node: Any](output: Node) -> list[Node]:
+    """Every node that `output` depends on, each after its inputs. No recursion, so any depth.
+
+    A node is a Value or a Tensor: anything that has `inputs`.
+    """
     order, seen, path = [], {output}, [(output, iter(output.inputs))]
     while path:
         node, waiting = path[-1]

@@ -145,7 +145,7 @@ class Net:
         first = self.scores(X)[0]
         self._answers(y, np.broadcast_to(first, (N, *first.shape)))  # only the shape matters
 
-    def with_dropout(self, p: float, rng: np.random.Generator) -> "Net":
+    def with_dropout(self, p: float, rng: np.random.Generator) -> Net:
         """A net with the very same parameters, and Dropout(p) after each hidden activation."""
         dropout, net = self._take_in([Dropout(p)], rng), copy.copy(self)
         hidden: list[Layer] = []

@@ -4,8 +4,6 @@ A Tensor is lesson 05's Value with an array in it. Each operation records its in
 each, a function that turns the upstream gradient `dout` into that input's share.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

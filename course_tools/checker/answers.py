@@ -28,7 +28,7 @@ SLOW_CLASS = 10
 UNDEFINED = object()
 
 cells = Cells()
-latest: dict[str, "Answer"] = {}  # by exercise
+latest: dict[str, Answer] = {}  # by exercise
 in_use: dict[Function, Function] = {}  # what the lesson uses in place of each reference
 
 

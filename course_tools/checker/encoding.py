@@ -3,8 +3,6 @@
 A function that a case needs, such as `observe`, goes as its source, with the names that it uses.
 """
 
-import __future__
-
 import ast
 import base64
 import builtins
@@ -197,7 +195,7 @@ def decode_code(text: str, names: dict[str, Any], defaults: Any, doc: str | None
     name = getattr(node, "name", "_")
     space = {"__name__": "builtins", "__builtins__": builtins, **names}
     program = f"_ = {text}" if isinstance(node, ast.Expr) else text
-    exec(compile(program, "<checks>", "exec", __future__.annotations.compiler_flag), space)
+    exec(compile(program, "<checks>", "exec"), space)
     made = space[name]
     if defaults:
         made.__defaults__, made.__kwdefaults__ = defaults

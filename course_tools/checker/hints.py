@@ -43,6 +43,7 @@ def solution(name: str | Exercise) -> None:
 def solution_source(task: Exercise) -> str:
     """The reference under the exercise's name, without type names that lessons do not import."""
     source = textwrap.dedent(inspect.getsource(task.reference))
+    source = re.sub(r" +# type: ignore.*", "", source)
     top, lines = ast.parse(source).body[0], source.splitlines()
     assert isinstance(top, ast.FunctionDef | ast.ClassDef)
     definitions = [node for node in ast.walk(top) if isinstance(node, ast.FunctionDef)]

@@ -6,6 +6,7 @@ import linecache
 import sys
 import traceback
 import warnings
+from annotationlib import Format
 from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
@@ -86,7 +87,8 @@ def run(task: Exercise, answer: Function, case: Case, most_passes: float | None 
 
 
 def parameters(fn: Function) -> list[str]:
-    return list(inspect.signature(fn).parameters)
+    # An annotation may name what was never imported. Python does not mind, so nor must we.
+    return list(inspect.signature(fn, annotation_format=Format.FORWARDREF).parameters)
 
 
 class Watcher(Meter):

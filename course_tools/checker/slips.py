@@ -91,7 +91,7 @@ def _edits(fn: FunctionType) -> Iterator[tuple[Slip, str, CodeType]]:
     """Each edit that changes what the function means, with the code that results."""
     try:
         lines, start = inspect.getsourcelines(fn.__code__)
-    except (OSError, SyntaxError, tokenize.TokenError):
+    except OSError, SyntaxError, tokenize.TokenError:
         return
     source = textwrap.dedent("".join(lines))
     if not (written := _definition(source)):

@@ -70,7 +70,7 @@ class Meter:
             return follow
 
         if _jumps_on_the_spot(frame.f_code):
-            frame.f_trace = follow  # Python 3.12 and later want this before the next line
+            frame.f_trace = follow  # Python needs this to be set before the next line
             frame.f_trace_lines, frame.f_trace_opcodes = False, True
         return follow
 

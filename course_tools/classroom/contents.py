@@ -80,7 +80,7 @@ def standings(folder: Path, record: Record, syllabus: Syllabus) -> dict[str, dic
     """For each lesson that is here, whether each exercise in the learner's copy is right."""
     try:
         known: dict[str, Any] = dict(json.loads((folder / STANDINGS).read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         known = {}
     found, worked_out = {}, {}
     scripts = sorted(folder.glob("*.py"))

@@ -35,7 +35,7 @@ def is_a_copy(task: Exercise) -> bool:
 def code_of(task: Exercise) -> str:
     try:
         return inspect.getsource(task.reference)
-    except (TypeError, OSError):  # such as a function of numpy's
+    except TypeError, OSError:  # such as a function of numpy's
         return ""
 
 

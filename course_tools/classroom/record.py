@@ -58,7 +58,7 @@ def read_record(folder: Path) -> Record:
             list(saved.get("lessons") or ()) or None,
             dict(saved.get("originals", {})),
         )
-    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+    except FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError:
         return Record()
 
 

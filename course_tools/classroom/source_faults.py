@@ -142,7 +142,7 @@ def body(definition: str) -> str:
     """The code of a function or class, without its heading and docstring."""
     try:
         node = ast.parse(textwrap.dedent(definition)).body[0]
-    except (SyntaxError, IndexError):  # a lambda within a longer line, or no code at all
+    except SyntaxError, IndexError:  # a lambda within a longer line, or no code at all
         return ""
     if not isinstance(node, ast.FunctionDef | ast.ClassDef):
         return ""

@@ -49,12 +49,12 @@ def read(name: str) -> dict[str, Split]:
         splits = {s: Split(arrays[f"x_{s}"], arrays[f"y_{s}"]) for s in ("train", "test")}
         if fault(name, splits) is None:
             return splits
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         raise NotFetched(
             f"{SETS[name].title} has not been fetched into {folder()}. "
             f"Run `course fetch {name}` in a terminal."
         ) from None
-    except (DataError, KeyError, OSError):
+    except DataError, KeyError, OSError:
         pass
     raise DataError(
         f"{path(name)} is damaged, or you may not read it. Run `course fetch {name}` to replace "

@@ -81,7 +81,7 @@ class Lab:
         self.drawings = []
 
     @cached_property
-    def widget(self) -> "Widget":
+    def widget(self) -> Widget:
         """The lab as an ipywidget."""
         from course_tools.labs.widget import Widget
 

@@ -82,7 +82,7 @@ class LearningRate(Training):
         rows = np.linspace(0, len(X) - 1, min(len(X), MOST_SCORED)).astype(int)
         return X[rows], y[rows]
 
-    def _with_the_courses_functions(self) -> "LearningRate":
+    def _with_the_courses_functions(self) -> LearningRate:
         twin = copy.copy(self)
         twin.layers, twin.update = None, sgd_step
         return twin

@@ -19,7 +19,7 @@ STILL_NOTE = [
     "A still picture. The lab itself runs in Jupyter, and may need the cells above it first:",
     "click its cell, choose Run ▸ Run All Above Selected Cell, and then run it.",
 ]
-_made_by: dict[str, tuple[int, list["Widget"]]] = {}  # by cell: its last run, and that run's labs
+_made_by: dict[str, tuple[int, list[Widget]]] = {}  # by cell: its last run, and that run's labs
 
 
 class Widget(AnyWidget):
@@ -65,8 +65,6 @@ class Widget(AnyWidget):
     def _repr_mimebundle_(self, **options: Any) -> Any:
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
         return {**data, "image/png": self.still}, metadata
-
-    _ipython_display_ = None  # ipywidgets 7 would display through this, and lose the still
 
     def __repr__(self) -> str:
         return repr(self.lab)

@@ -3,7 +3,7 @@
 import functools
 import io
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import matplotlib
 from cycler import cycler
@@ -56,11 +56,9 @@ SETTINGS: Any = {
     "legend.framealpha": 0.9,
     "legend.handlelength": 2.6,
 }
-P = ParamSpec("P")
-R = TypeVar("R")
 
 
-def styled(function: Callable[P, R]) -> Callable[P, R]:
+def styled[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Use the course's style for the length of a call, and leave the user's own settings alone."""
 
     @functools.wraps(function)

@@ -22,7 +22,7 @@ VALUE_COLOUR, GRADIENT_COLOUR = "#00794f", "#c62828"
 Stop = tuple[Value, int]
 
 
-def graph(value: Value, gradients: bool = True) -> "NotebookFigure":
+def graph(value: Value, gradients: bool = True) -> "NotebookFigure":  # noqa: UP037
     """Draw everything that `value` was made from: values in green, and gradients in red."""
     from course_tools.plots.painting import paint  # the graph lab does without matplotlib
 

@@ -36,7 +36,7 @@ def reading(where: object) -> Iterator[None]:
     """Turn whatever a decoder raises into a DataError. Given bad bytes, they raise anything."""
     try:
         yield
-    except (DataError, MemoryError):  # a full memory says nothing against the file
+    except DataError, MemoryError:  # a full memory says nothing against the file
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise DataError(

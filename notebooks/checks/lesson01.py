@@ -72,7 +72,7 @@ def header_as_data(raw: bytes, start: int) -> Array:
 )
 def fixed_header(raw: bytes, ndim: int | None) -> Array:
     shape = np.frombuffer(raw, ">u4", count=ndim or raw[3], offset=4)
-    return np.frombuffer(raw, np.uint8, offset=16).reshape(shape)
+    return np.frombuffer(raw, np.uint8, offset=16).reshape(shape)  # type: ignore[arg-type]
 
 
 @PARSE_IDX.mistake(
@@ -81,7 +81,7 @@ def fixed_header(raw: bytes, ndim: int | None) -> Array:
     "The sizes begin after those.",
 )
 def opening_as_size(raw: bytes) -> Array:
-    return formats.parse_idx(raw).reshape(np.frombuffer(raw, ">u4", count=raw[3]))
+    return formats.parse_idx(raw).reshape(np.frombuffer(raw, ">u4", count=raw[3]))  # type: ignore[arg-type]
 
 
 @PARSE_IDX.mistake(

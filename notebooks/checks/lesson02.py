@@ -160,7 +160,7 @@ def one_number(X_train: Array, X_other: Array) -> Pair:
     keepdims=[True, False],
 )
 def wrong_axis(X_train: Array, X_other: Array, keepdims: bool) -> Pair:
-    mean = X_train.mean(axis=1, keepdims=keepdims)
+    mean = X_train.mean(axis=1, keepdims=keepdims)  # type: ignore[call-overload]
     return X_train - mean, X_other - mean
 
 

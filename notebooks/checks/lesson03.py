@@ -429,8 +429,8 @@ def whole_batch(scores: Array, shift: int | None) -> Array:
     kept=[(False, False), (True, False), (False, True), (None, False)],
 )
 def no_keepdims(scores: Array, kept: tuple[bool | None, bool]) -> Array:
-    e = np.exp(scores if kept[0] is None else scores - scores.max(axis=1, keepdims=kept[0]))
-    return e / e.sum(axis=1, keepdims=kept[1])
+    e = np.exp(scores if kept[0] is None else scores - scores.max(axis=1, keepdims=kept[0]))  # type: ignore[call-overload]
+    return e / e.sum(axis=1, keepdims=kept[1])  # type: ignore[call-overload]
 
 
 @SOFTMAX.mistake(

@@ -96,7 +96,7 @@ def standardise(
     spread: Function = lambda v: np.sqrt(v + 10),
     keepdims: bool = True,
 ) -> Array:
-    variances = patches.var(axis, keepdims=keepdims)
+    variances = patches.var(axis, keepdims=keepdims)  # type: ignore[call-overload]
     return (patches - patches.mean(axis, keepdims=True)) / spread(variances)
 
 

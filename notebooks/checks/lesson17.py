@@ -443,7 +443,7 @@ TENSOR_BATCH_NORM.mistake(
 
 def transpose_backward(dout: Array, axes: Shape) -> Array:
     """dx, for out = x.transpose(axes). `axes` is a tuple that holds each of 0, 1, 2, ... once."""
-    return dout.transpose(np.argsort(axes))
+    return dout.transpose(np.argsort(axes))  # type: ignore[arg-type]
 
 
 TRANSPOSE_BACKWARD = Exercise(

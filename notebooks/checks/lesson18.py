@@ -109,7 +109,7 @@ def loader_epoch(dataset: Examples, batch_size: int, rng: np.random.Generator) -
     """A list of pairs of arrays (X, y). It holds every example once, in an order drawn by rng."""
     order, batches = rng.permutation(len(dataset)), []
     for start in range(0, len(order), batch_size):
-        pairs = [dataset[i] for i in order[start : start + batch_size]]
+        pairs = [dataset[i] for i in order[start : start + batch_size]]  # type: ignore[index]
         batches.append((np.stack([x for x, _ in pairs]), np.array([y for _, y in pairs])))
     return batches
 
@@ -358,14 +358,14 @@ class Imitation:
         self.waiting = 0  # how many backward passes have added to grad since it was cleared
         self.faults: set[str] = set()
 
-    def train(self, mode: bool = True) -> "Imitation":
+    def train(self, mode: bool = True) -> Imitation:
         self.training = mode
         return self
 
-    def eval(self) -> "Imitation":
+    def eval(self) -> Imitation:
         return self.train(False)
 
-    def forward(self, X: Array) -> "Scores":
+    def forward(self, X: Array) -> Scores:
         if not self.training:
             self.faults.add("left in evaluation mode")
         return Scores(self, X, X @ self.W)
@@ -388,7 +388,7 @@ class Scores:
     def __init__(self, model: Imitation, X: Array, values: Array) -> None:
         self.model, self.X, self.values = model, X, values
 
-    def softmax(self, dim: int) -> "Scores":
+    def softmax(self, dim: int) -> Scores:
         self.model.faults.add("softmax before the loss")
         return Scores(self.model, self.X, softmax(self.values))
 
@@ -402,7 +402,7 @@ class BatchLoss:
         model.grad += affine_gradients(dscores, self.scores.X)[0]
         model.waiting += 1
 
-    def detach(self) -> "BatchLoss":
+    def detach(self) -> BatchLoss:
         return self
 
     def item(self) -> float:

@@ -394,7 +394,7 @@ class Drawing:
         ylabel: str = "",
         xticks: Iterable[float] = (),
         yticks: Iterable[float] = (),
-    ) -> "Axes":
+    ) -> Axes:
         """A small plot, with faint lines at zero. Its `ylabel` stands above it."""
         axes = Axes(self, left, top, w, h, xlim, ylim)
         self.rect(left, top, w, h, WHITE, FAINT, 1, radius=3)

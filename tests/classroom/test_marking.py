@@ -49,6 +49,12 @@ def test_helpers_are_found_wherever_they_are_and_nothing_else_runs(
     assert set(folder.iterdir()) == before
 
 
+def test_annotations_and_imports_that_python_puts_off(forward, folder, marks_of):
+    answer = "def relu(x: Unknown) -> Unknown:\n    return fmax(x, xp.zeros(1))"
+    forward.above("relu", "lazy import numpy as xp\nlazy from numpy import fmax", answer)
+    assert passed(marks_of(folder)) == {"relu"}
+
+
 def test_statements_run_in_the_notebooks_order(marks_of, forward, folder):
     forward.above("relu", "A = 1\nB = A * 5\nA = 5")
     forward.answer("relu", "return np.maximum(x, A - B)")

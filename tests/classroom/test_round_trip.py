@@ -153,7 +153,7 @@ def fill(tmp_path, syllabus):
         marks = [Marks(learner, {"relu": Verdict("relu", "passed")}) for learner in learners]
         matches = book.match(learners)
         fill.lines = book.fill(marks, Scheme(syllabus, {"03": ["relu", "affine"]}), matches)
-        fill.pages, fill.matches = list(map(book.pages, learners, matches)), matches
+        fill.pages, fill.matches = list(map(book.pages, learners, matches, strict=True)), matches
         return rows_of(book.as_bytes().decode("utf-8-sig"))
 
     return fill

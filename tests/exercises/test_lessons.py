@@ -47,5 +47,6 @@ def test_every_exercise_is_in_its_own_lesson_and_no_other(name):
 def test_the_lessons_solution_is_the_reference(name, lesson, function, source):
     reference = ast.parse(solution_source(EXERCISES[name])).body[0]
     assert function.name == name and essence(function) == essence(reference)
+    assert "type: ignore" not in solution_source(EXERCISES[name])
     assert source.count("@exercise(") == 1
     assert source.index("### BEGIN SOLUTION") < source.index("### END SOLUTION")

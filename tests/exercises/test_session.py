@@ -58,6 +58,26 @@ def test_the_verdict_is_of_the_cell_as_it_stands_at_its_end(cell):
         assert cell.names["relu"](np.array([-1.0, 2.0])).tolist() == [0, 2]
 
 
+@pytest.mark.parametrize(
+    "above, name",
+    [
+        ("", "np.maximum"),
+        ("lazy import numpy as xp", "xp.maximum"),
+        ("lazy from numpy import fmax", "fmax"),
+    ],
+)
+def test_annotations_and_imports_that_python_puts_off(cell, capsys, above, name):
+    answer = '@exercise("relu")\ndef relu(x: Unknown) -> Unknown:\n    return {}(x, {})'
+    cell(above)
+    assert [cell(answer.format(name, floor)) for floor in (0, 1, 0)] == [
+        ["passed"],
+        ["wrong"],
+        ["passed"],
+    ]
+    assert cell("y = relu(np.array([-1.0, 2.0]))") == [] and cell.names["y"].tolist() == [0, 2]
+    assert capsys.readouterr().out == ""
+
+
 def test_the_answer_can_be_used_in_its_own_cell(cell):
     assert cell(RELU + GOOD + "y = relu(np.array([-1.0, 2.0]))") == ["passed"]
     assert cell.names["y"].tolist() == [0, 2]

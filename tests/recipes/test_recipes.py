@@ -124,6 +124,11 @@ def test_the_seed_reaches_a_preprocessor_that_has_not_been_given_its_own():
     assert np.array_equal(directions(partial(fit, seed=2), 5), wanted.directions)
     assert directions(lambda images: wanted, 5) is wanted.directions
 
+    def annotated(images: NeverImported, seed):  # noqa: F821
+        return fit(images, seed=seed)
+
+    assert np.array_equal(directions(annotated, 2), wanted.directions)
+
 
 def test_units_start_on_spots():
     whole = Projection(np.zeros(400), np.eye(400), 1.0)

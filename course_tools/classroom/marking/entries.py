@@ -32,7 +32,7 @@ class Entry:
 
     name: str
     path: Path
-    children: list["Entry"] | None = None
+    children: list[Entry] | None = None
     fault: str = ""
     has_record: bool = False
     lessons: set[str] | None = None  # of a notebook, once it has been read
@@ -45,7 +45,7 @@ class Entry:
     def is_archive(self) -> bool:
         return self.name.lower().endswith(ARCHIVES)
 
-    def files(self, folder: PurePosixPath) -> Iterator[tuple[PurePosixPath, "Entry"]]:
+    def files(self, folder: PurePosixPath) -> Iterator[tuple[PurePosixPath, Entry]]:
         """Each file and unreadable entry here, with its path if this stands in `folder`."""
         if self.children is None or self.fault:
             yield folder / self.name, self

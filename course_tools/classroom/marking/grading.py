@@ -83,7 +83,7 @@ def grade(
     if feedback_folder:
         names = [[learner.page] for learner in roll.learners]
         if book:
-            names = list(map(book.pages, roll.learners, matches))
+            names = list(map(book.pages, roll.learners, matches, strict=True))
         pages = feedback.pages(everyone, scheme, names)
         lines += save_pages(feedback_folder, pages)
         if not book and any(x.sender and x.sender.platform == "Moodle" for x in roll.learners):

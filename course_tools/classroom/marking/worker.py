@@ -107,7 +107,7 @@ class Worker:
                 if process.memory_info().rss > MAX_BYTES:
                     why = f"it took over {MAX_BYTES / 1e9:g} GB of memory"
                     raise Stopped(step or 0, "out of memory", why)
-        except (EOFError, OSError, psutil.Error):
+        except EOFError, OSError, psutil.Error:
             if step is None and not is_new:  # An earlier answer left something that ended it.
                 self.stop()
                 return self.ask(question)

@@ -95,7 +95,7 @@ def read(where: Path, files: list[File], size: Size | None) -> Examples:
         file.opener = io.BytesIO  # lets go of a tar archive's bytes, which are 31 MB a batch
         # A batch may be there in both layouts, if they agree.
         first = found.setdefault(role(file.name), batch)
-        if first is not batch and not all(map(np.array_equal, first, batch)):
+        if first is not batch and not all(map(np.array_equal, first, batch, strict=True)):
             raise several(where, [other for other in files if role(other.name) == role(file.name)])
         file.used = True
     if missing := [name for name in BATCHES if name not in found]:

@@ -25,7 +25,7 @@ def is_header(cells: list[str]) -> bool:
     inner = np.array([number(cell) for cell in cells[2:-1] if not LABEL.fullmatch(cell)])
     if not len(inner):
         return True
-    return np.isnan(inner).mean() > 0.5 or (inner[0] <= 3 and counts_up(inner))
+    return bool(np.isnan(inner).mean() > 0.5 or (inner[0] <= 3 and counts_up(inner)))
 
 
 def read_header(where: object, names: dict[int, str]) -> tuple[int | None, list[int]]:
@@ -75,7 +75,7 @@ def find_label(where: object, table: Array) -> tuple[int, slice]:
             'file; or, if it does have labels, head their column "label".\n' + USE_ARRAYS
         )
     check_pixel_count(where, n - start - 1)
-    first, last = (np.isnan(table[:, i]).mean() > 0.05 for i in (start, -1))  # names
+    first, last = (bool(np.isnan(table[:, i]).mean() > 0.05) for i in (start, -1))  # names
     if not (first or last):
         first = looks_like_labels(table[:, start], table[:, start + 1])
         last = looks_like_labels(table[:, -1], table[:, -2])

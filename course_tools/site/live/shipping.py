@@ -46,7 +46,7 @@ def is_bundled(data: Dataset) -> bool:
         return False
     usual = load(data.name)
     ours, theirs = ([*d.train, *d.val, *d.test] for d in (data, usual))
-    return data.classes == usual.classes and all(map(np.array_equal, ours, theirs))
+    return data.classes == usual.classes and all(map(np.array_equal, ours, theirs, strict=True))
 
 
 class Pickler(pickle.Pickler):
@@ -82,7 +82,7 @@ def ship(call: ast.Call, space: dict[str, Any]) -> tuple[str, bytes]:
         value, pickler = eval(code, space), Pickler(file := io.BytesIO(), space)
         try:
             pickler.dump(value)
-        except (pickle.PicklingError, AttributeError, TypeError):
+        except pickle.PicklingError, AttributeError, TypeError:
             return code  # Such as a lambda, which the browser will have to make for itself.
         pack.append(file.getvalue())
         return f"shipped({len(pack) - 1}, {', '.join(f'{n}={n}' for n in sorted(pickler.names))})"

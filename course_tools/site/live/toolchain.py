@@ -30,7 +30,7 @@ def run(job: str, *command: str | Path, folder: Path, **environment: str) -> str
     if program is None:
         raise ClassroomError(
             f"Building the live edition needs {command[0]}, which is not on PATH. Install Node.js "
-            "20 or later, which comes with npm. The other editions need neither."
+            "26 or later, which comes with npm. The other editions need neither."
         )
     done = subprocess.run(
         [program, *command[1:]],
