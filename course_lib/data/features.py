@@ -75,12 +75,16 @@ def pool(responses: Array, weights: Array) -> Array:
 
 def pooled_features(images: Array, size: int, filters: Array, pooling: Array) -> Array:
     """The whole method: images (N, H, W, C) to features (N, regions * 2 K)."""
+    # Two images and 64 filters at a time, so that the responses stay in the processor's cache.
+    groups = [filters[:, i : i + 64] for i in range(0, filters.shape[1], 64)]
 
     def of_part(part: Array) -> Array:
         patches = normalise(extract_patches(part.astype(np.float32), size))
-        return np.sqrt(pool(patches @ filters, pooling)).reshape(len(part), -1)
+        pooled = [np.split(pool(patches @ group, pooling), 2, axis=2) for group in groups]
+        above, below = zip(*pooled, strict=True)
+        return np.sqrt(np.concatenate(above + below, axis=2)).reshape(len(part), -1)
 
-    return in_parts(of_part, images, 2)  # so that the responses stay in the processor's cache
+    return in_parts(of_part, images, 2)
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,6 +50,17 @@ def test_pooling_regions_lie_in_reading_order():
     np.testing.assert_allclose(weights.sum(axis=1), 1, rtol=1e-5)
 
 
+@pytest.mark.parametrize("k", [1, 64, 150])
+def test_features_are_in_the_filters_order_however_many_there_are(images, k):
+    """A saved model's directions depend on that order."""
+    filters = features.random_filters(25, k, np.random.default_rng(0))
+    pooling = features.pooling_weights(12, 16, 3)
+    responses = features.normalise(features.extract_patches(images[:3].astype(float), 5)) @ filters
+    passed = np.maximum(np.concatenate([responses, -responses], axis=2) - features.THRESHOLD, 0)
+    found = features.pooled_features(images[:3], 5, filters, pooling)
+    np.testing.assert_allclose(found**2, (pooling @ passed).reshape(3, -1), atol=1e-5)
+
+
 def test_whitening_leaves_no_correlation():
     rng = np.random.default_rng(0)
     patches = rng.normal(size=(500, 3)) @ [[30, 20, 0], [0, 20, 10], [0, 0, 40]]
