@@ -16,8 +16,11 @@ import numpy as np
 
 from course_lib.nn import Array, Net, Params, TwoLayerNet
 from course_lib.nn.losses import CROSS_ENTROPY, Loss, cross_entropy, cross_entropy_backward
+from course_lib.nn.optimizers import Adam, Optimizer, adam_step
 from course_lib.nn.stack import Conv, Layer, MaxPool, ReLU, Residual, backward_pass, forward_pass
 from course_lib.progress import progress_bar
+
+TILE = 32_768  # numbers
 
 # During a run: the threads that share out each batch of pictures, and how many shares to make.
 TEAM: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("TEAM", default=None)
@@ -134,6 +137,23 @@ def side_by_side(f: Callable[[int, Array], Any], x: Array) -> list[Any]:
     jobs = [partial(f, i, part) for i, part in enumerate(np.array_split(x, min(shares, len(x))))]
     others = [threads.submit(copy_context().run, job) for job in jobs[1:]]
     return [jobs[0](), *(other.result() for other in others)]
+
+
+def with_tiles(optimizer: Optimizer) -> Optimizer:
+    """Have the course's Adam work a tile at a time. A learner's own update is left as it is."""
+    if isinstance(optimizer, Adam) and optimizer.update is adam_step:
+        optimizer.update = adam_in_tiles
+    return optimizer
+
+
+def adam_in_tiles(w: Array, dw: Array, m: Array, v: Array, t: int, lr: float) -> None:
+    """Adam makes a dozen passes over its arrays, and a tile stays in the cache for all of them."""
+    if w.size <= TILE or np.shape(dw) != w.shape:
+        return adam_step(w, dw, m, v, t, lr)
+    rows = max(TILE // w[0].size, 1)
+    for start in range(0, len(w), rows):
+        tile = slice(start, start + rows)
+        adam_step(w[tile], dw[tile], m[tile], v[tile], t, lr)
 
 
 @cache

@@ -65,7 +65,7 @@ class Trainer:
         if schedule and lr_decay != 1:
             raise ValueError("schedule and lr_decay both set the learning rate. Give only one.")
         # Copies, so that this run's decayed rate, momentum and place in the data spoil no other.
-        self.optimizer, self.sample = copy.deepcopy(optimizer), copy.copy(sample)
+        self.optimizer, self.sample = speed.with_tiles(copy.deepcopy(optimizer)), copy.copy(sample)
         # The original is watched, so that setting its lr between two runs takes effect.
         self.given, self.given_lr = optimizer, optimizer.lr
         self.batch_size, self.reg, self.lr_decay, self.dropout = batch_size, reg, lr_decay, dropout

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from course_lib import SGD, Trainer, TwoLayerNet, speed
 from course_lib.nn import Affine, BatchNorm, Conv, Dropout, Flatten, MaxPool, Net, ReLU, Residual
 from course_lib.nn.layers import relu
+from course_lib.nn.optimizers import Adam
 
 needs_threads = pytest.mark.skipif(not speed.blas().info(), reason="BLAS's threads are hidden")
 
@@ -140,3 +141,22 @@ def test_a_learners_own_loss_and_class_are_left_alone():
     own_class, own_loss = Mine(4, 3, 2), TwoLayerNet(4, 3, 2, layers={"cross_entropy": max})
     assert speed.tuned(own_class) is own_class
     assert speed.tuned(own_loss).objective.forward is max
+
+
+@pytest.mark.parametrize("shape", [(), (5,), (70_001,), (301, 257), (2, 40_000), (3, 3, 64, 65)])
+def test_adam_in_tiles_is_adam(shape):
+    rng = np.random.default_rng(0)
+    plain, tiled = Adam(0.1), speed.with_tiles(Adam(0.1))
+    whole, in_tiles = ({"w": np.ones(shape, order="F")} for _ in range(2))
+    for grad in rng.normal(size=(3, *shape)):
+        plain.step(whole, {"w": grad})
+        tiled.step(in_tiles, {"w": grad})
+    assert tiled.update is speed.adam_in_tiles and np.array_equal(whole["w"], in_tiles["w"])
+
+
+def test_a_learners_adam_is_given_whole_parameters():
+    X, y = pictures(20)
+    data, shapes = (X.reshape(20, -1), y), []
+    net, own = TwoLayerNet(128, 600, 3), Adam(0.1, update=lambda w, *_: shapes.append(w.shape))
+    Trainer(net, data, data, own, 10).step()
+    assert shapes == [p.shape for p in net.params.values()]
