@@ -135,6 +135,8 @@ def hand_over(module: str, arguments: list[str]) -> NoReturn:
     # -P keeps a learner's own random.py, say, from hiding Python's.
     command = [str(PYTHON), "-P", "-m", module, *arguments]
     os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent), *os.get_exec_path()])
+    # pip compiled nothing, so with this set every start would compile every library again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if os.name != "nt":
         os.execv(PYTHON, command)
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the command to answer.

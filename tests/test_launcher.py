@@ -29,12 +29,18 @@ def build_editable(folder, config_settings=None, metadata_directory=None):
         wheel.writestr("c-1.dist-info/RECORD", "")
     return name
 """
-ECHO = "import os, sys; print(os.path.abspath(sys.argv[1])); sys.exit(7)"
+ECHO = """
+import os, sys
+assert not sys.dont_write_bytecode
+print(os.path.abspath(sys.argv[1]))
+sys.exit(7)
+"""
 
 
 @pytest.mark.install
 def test_it_installs_once_keeps_up_and_repairs_itself(tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     files = {"pyproject.toml": PROJECT, "backend.py": BACKEND, "course_lib/__main__.py": ECHO}
     clone = write(tmp_path / "Zoë's clone", files | {"course_tools/__init__.py": ""})
     for name in ("course.py", "course_tools/launcher.py"):
