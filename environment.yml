@@ -6,15 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.15
-  - anywidget
-  - ipywidgets
-  - joblib
-  - jupyterlab
-  - matplotlib-base
-  - nbval
-  - numpy
-  - pillow
   - pip
-  # The course itself. pyproject.toml has the lowest versions, and pip adds the few small libraries left.
+  # pip brings the libraries too, since conda-forge does not have them all for Python 3.15.
   - pip:
       - -e .[test]
