@@ -107,12 +107,12 @@ class Net:
         check_range("reg", reg)
         # A gradient check works on copies, so that dropout and batch norm start the same each time.
         layers = copy.deepcopy(self.layers) if MEASURING.get() else self.layers
-        stages, caches = forward_pass(layers, self._inputs(X), self.params, training=True)
-        scores = stages[-1]
+        X = self._inputs(X)
+        scores, caches = forward_pass(layers, X, self.params, training=True)
         y = self._answers(y, scores)
         loss = self.objective.forward(scores, y)
         if not math.isfinite(loss):
-            check_finite(stages[0])
+            check_finite(X)
 
         _, grads = backward_pass(layers, self.objective.backward(scores, y), caches)
         for name in self.penalised if reg else []:
@@ -122,7 +122,8 @@ class Net:
 
     def forward(self, X: Array) -> tuple[Array, ...]:
         """As in use: X, and then the output of every layer."""
-        return tuple(forward_pass(self.layers, self._inputs(X), self.params, training=False)[0])
+        out, inputs = forward_pass(self.layers, self._inputs(X), self.params, training=False)
+        return (*inputs, out)
 
     def scores(self, X: Array) -> Array:
         """The last layer's output, as in use. A classifier has a score for each class: (N, C)."""

@@ -80,23 +80,23 @@ class Layer:
 
 def forward_pass(
     stack: Sequence[Layer], x: Array, params: Params, training: bool
-) -> tuple[list[Array], list[Any]]:
-    """x followed by each layer's output; and, in training, each layer's cache."""
-    stages, caches = [x], []
+) -> tuple[Array, list[Any]]:
+    """The last layer's output, and something from each layer: its cache or, in use, its input."""
+    kept = []
     for number, layer in enumerate(stack, 1):
         own = {short: params[name] for short, name in layer.names.items()}
         try:
             if training:
                 x, cache = as_pair(layer, layer.forward(x, **own))
-                caches.append(cache)
+                kept.append(cache)
             else:
+                kept.append(x)
                 x = layer.infer(x, **own)
         except ValueError as error:
             raise ValueError(
                 f"Layer {number}, {layer}, was given shape {x.shape}. {error}"
             ) from error
-        stages.append(x)
-    return stages, caches
+    return x, kept
 
 
 def backward_pass(stack: Sequence[Layer], dout: Array, caches: list[Any]) -> tuple[Array, Params]:
@@ -298,13 +298,13 @@ class Residual(Layer):
     layers: Sequence[Layer]
 
     def forward(self, x: Array, training: bool = True, **params: Array) -> tuple[Array, Any]:
-        stages, caches = forward_pass(self.layers, x, params, training)
-        if stages[-1].shape != x.shape:
+        out, caches = forward_pass(self.layers, x, params, training)
+        if out.shape != x.shape:
             raise ValueError(
-                f"Its layers give shape {stages[-1].shape}, which cannot be added to that. They "
+                f"Its layers give shape {out.shape}, which cannot be added to that. They "
                 "must keep the shape: as many outputs as inputs, and padding for a Conv."
             )
-        return x + stages[-1], caches
+        return x + out, caches
 
     def backward(self, dout: Array, caches: Any) -> tuple[Array, Params]:
         dx, grads = backward_pass(self.layers, dout, caches)

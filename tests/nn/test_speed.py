@@ -10,8 +10,20 @@ from numpy import maximum
 from threadpoolctl import threadpool_limits
 
 from course_lib import SGD, Trainer, TwoLayerNet, speed
-from course_lib.nn import Affine, BatchNorm, Conv, Dropout, Flatten, MaxPool, Net, ReLU, Residual
-from course_lib.nn.layers import relu
+from course_lib.nn import (
+    Affine,
+    BatchNorm,
+    Conv,
+    Dropout,
+    Flatten,
+    Layer,
+    MaxPool,
+    Net,
+    ReLU,
+    Residual,
+    Sigmoid,
+)
+from course_lib.nn.layers import relu, sigmoid_backward
 from course_lib.nn.optimizers import Adam
 
 needs_threads = pytest.mark.skipif(not speed.blas().info(), reason="BLAS's threads are hidden")
@@ -125,13 +137,54 @@ def test_an_error_in_another_thread_reaches_the_caller():
     assert speed.TEAM.get() is None
 
 
-def test_scores_by_column_give_the_same_loss_and_gradients():
-    X, y = pictures(20)
-    net, X = TwoLayerNet(128, 5, 3, dtype=np.float64), X.reshape(20, -1)
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(
+    st.sampled_from(["relu", "sigmoid"]),
+    st.sampled_from([np.float32, np.float64]),
+    st.sampled_from([0, 0.1, 1, 3, 30]),  # the widest make probabilities underflow
+    st.integers(1, 20),
+    st.integers(0, 99),
+)
+def test_the_stand_in_gives_the_same_loss_and_gradients(activation, dtype, std, N, seed):
+    X, y = pictures(N, seed)
+    net, X = TwoLayerNet(128, 9, 3, activation, std, seed, dtype), X.reshape(N, -1)
     (loss, grads), (quick_loss, quick_grads) = net.loss(X, y), speed.tuned(net).loss(X, y)
-    assert speed.tuned(net).objective is speed.BY_COLUMNS and quick_loss == pytest.approx(loss)
-    for name in grads:
-        np.testing.assert_allclose(quick_grads[name], grads[name], atol=1e-12)
+    assert quick_loss == pytest.approx(loss, rel=1e-5, abs=1e-6) and not np.signbit(quick_loss)
+    for name, grad in grads.items():
+        np.testing.assert_allclose(quick_grads[name], grad, atol=1e-5 * np.abs(grad).max())
+
+
+def test_a_step_works_out_the_sigmoid_and_the_softmax_once(monkeypatch):
+    X, y = pictures(20)
+    data, shapes, exp = (X.reshape(20, -1), y), [], np.exp
+    trainer = Trainer(TwoLayerNet(128, 5, 3, "sigmoid"), data, data, SGD(0.1), 4)
+    trainer.step()
+    monkeypatch.setattr(np, "exp", lambda x: shapes.append(x.shape) or exp(x))
+    trainer.step()
+    assert shapes == [(4, 5), (4, 3)]
+
+
+class DoublesInPlace(Layer):
+    def forward(self, x):
+        x *= 2
+        return x, None
+
+    def backward(self, dout, cache):
+        return 2 * dout, {}
+
+
+def doubled_slope(dout, x):
+    return 2 * sigmoid_backward(dout, x)
+
+
+@pytest.mark.parametrize(
+    "after, functions", [([DoublesInPlace()], {}), ([], {"sigmoid_backward": doubled_slope})]
+)
+def test_a_sigmoid_keeps_its_input_for_a_learners_own_code(after, functions):
+    X, y = pictures(20)
+    layers = [Flatten(), Affine(128, 5), Sigmoid(), *after, Affine(5, 3)]
+    net = Net(layers, dtype=np.float64, functions=functions)
+    np.testing.assert_allclose(speed.tuned(net).loss(X, y)[1]["W1"], net.loss(X, y)[1]["W1"])
 
 
 def test_a_learners_own_loss_and_class_are_left_alone():
