@@ -71,7 +71,7 @@ def ink_in(grey: Image.Image) -> Array:
     # A scan or a drawing has even paper, so there a stroke may be as wide as it likes.
     border = np.concatenate([light[0], light[-1], light[:, 0], light[:, -1]])
     even = np.mean(border > light.max() - 3) > 0.85
-    paper = np.full_like(light, light.max()) if even else paper_of(light)
+    paper: Array = np.full_like(light, light.max()) if even else paper_of(light)
     ink = (paper - light) / np.maximum(paper, paper.max() / 2 + 1)
     return np.maximum(ink - np.percentile(ink, 40), 0)
 
@@ -83,9 +83,10 @@ def without_ruling(ink: Array) -> Array:
     def lines(slope: float, columns: Array) -> tuple[Array, Array]:
         """How dark each line of this slope is nearly all the way, and each column's shift."""
         shifts = np.rint(slope * (columns - width / 2)).astype(int)
-        rows = np.arange(-height // 2, height + height // 2)[:, None] + shifts
+        rows: Array = np.arange(-height // 2, height + height // 2)[:, None] + shifts
         inside = (rows >= 0) & (rows < height)
-        along = np.sort(np.where(inside, ink[rows.clip(0, height - 1), columns], np.inf), axis=1)
+        met: Array = ink[rows.clip(0, height - 1), columns]
+        along = np.sort(np.where(inside, met, np.inf), axis=1)
         lengths = inside.sum(axis=1)
         # A line counts as dark as it usually is, unless a quarter of it is far fainter.
         least = along[np.arange(len(along)), lengths // 4]

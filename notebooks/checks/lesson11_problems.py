@@ -195,7 +195,8 @@ def partly_repaired(
         w *= 1 - lr * weight_decay
     v = v.copy() if forgets else v
     v += 0.1 * (dw**2 - v)
-    w -= lr * dw / (np.sqrt(v.mean() if shared else v) + 1e-8)
+    mean_square: Array = v.mean() if shared else v
+    w -= lr * dw / (np.sqrt(mean_square) + 1e-8)
 
 
 REPAIRED_RMSPROP_STEP.mistake(
