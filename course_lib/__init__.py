@@ -30,6 +30,9 @@ HOMES = {
     "course_tools.classroom.contents": ["contents"],
     "course_tools.classroom.listings": ["save_listings"],
     "course_tools.datasets.loading": ["load"],
+}
+# These are for storage.py, and not for lessons.
+FOR_STORAGE = {
     "course_tools.datasets.photos": ["read_photo"],
     "course_tools.storage.saved": ["open_saved", "write_saved"],
 }
@@ -41,7 +44,7 @@ __all__ = [name for names in HOMES.values() for name in names]
 def __getattr__(name: str) -> Any:
     if name in TOOLS:
         return import_module(f"course_tools.{name}")
-    for home, names in HOMES.items():
+    for home, names in (HOMES | FOR_STORAGE).items():
         if name in names:
             return getattr(import_module(home), name)
     raise AttributeError(f"course_lib has no {name!r}.")

@@ -17,24 +17,22 @@ import numpy as np
 
 from course_lib.nn import Affine, Array, Dropout, Net, Params, Sigmoid, TwoLayerNet
 from course_lib.nn.layers import sigmoid, sigmoid_backward
-from course_lib.nn.losses import CROSS_ENTROPY, cross_entropy, cross_entropy_backward, softmax
+from course_lib.nn.losses import CROSS_ENTROPY, Loss, cross_entropy, cross_entropy_backward
 from course_lib.nn.optimizers import Adam, Optimizer, adam_step
-from course_lib.nn.stack import (
-    FUNCTIONS,
-    Conv,
-    Layer,
-    MaxPool,
-    ReLU,
-    Residual,
-    backward_pass,
-    forward_pass,
-)
+from course_lib.nn.stack import Conv, Layer, MaxPool, ReLU, Residual, backward_pass, forward_pass
 from course_lib.progress import progress_bar
 
 TILE = 32_768  # numbers
 
 # During a run: the threads that share out each batch of pictures, and how many shares to make.
 TEAM: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("TEAM", default=None)
+
+# numpy works along short rows of scores far quicker when they are stored column by column.
+BY_COLUMNS = Loss(
+    lambda scores, y: cross_entropy(np.asfortranarray(scores), y),
+    lambda scores, y: cross_entropy_backward(np.asfortranarray(scores), y),
+    classifies=True,
+)
 
 
 @cache
@@ -90,11 +88,12 @@ def tuned(net: Any) -> Any:
     """A stand-in for `net`, with the very same parameters, that gets the same answers sooner."""
     if type(net) not in (Net, TwoLayerNet):  # a learner's own class is used as it is
         return net
-    twin: Any = object.__new__(Net)  # as copy.copy does, in a fifth of the time
+    twin = object.__new__(Net)  # as copy.copy does, in a fifth of the time
     vars(twin).update(vars(net))
     if net.objective == CROSS_ENTROPY:
-        twin.objective = SoftmaxOnce()
-    if Sigmoid in map(type, net.layers) and vars(net.f) == FUNCTIONS:
+        twin.objective = BY_COLUMNS
+    courses_sigmoid = net.f.sigmoid is sigmoid and net.f.sigmoid_backward is sigmoid_backward
+    if courses_sigmoid and Sigmoid in map(type, net.layers):
         twin.layers = list(net.layers)
         for i, (layer, after) in enumerate(pairwise(net.layers)):
             # A learner's layer might write over its input, which is the output that is kept.
@@ -105,44 +104,22 @@ def tuned(net: Any) -> Any:
     return twin
 
 
-def starting_from(name: str, backward: Any) -> Any:
-    """A copy of `backward` that skips its call of the function `name`, and is given the result."""
-    return FunctionType(backward.__code__, backward.__globals__ | {name: lambda result: result})
-
-
-backward_from_softmax = starting_from("softmax", cross_entropy_backward)
-backward_from_sigmoid = starting_from("sigmoid", sigmoid_backward)
-
-
-class SoftmaxOnce:
-    """The cross-entropy of one batch, which keeps its probabilities for the way back."""
-
-    classifies = True
-
-    def forward(self, scores: Array, y: Array) -> float:
-        # numpy works along short rows far quicker when they are stored column by column.
-        self.probabilities = softmax(np.asfortranarray(scores))
-        right = self.probabilities[np.arange(len(y)), y]
-        if right.min() > 1e-30:
-            return abs(float(np.log(right).sum())) / len(y)  # a minus sign could give -0.0
-        return cross_entropy(scores, y)  # which is exact where a probability has underflowed
-
-    def backward(self, scores: Array, y: Array) -> Array:
-        return backward_from_softmax(self.probabilities, y)
-
-
-class SigmoidOnce(Layer):
-    """Keeps its output for the way back, where Sigmoid keeps its input and works it out again."""
+class SigmoidOnce(Sigmoid):
+    """Keeps its output, so that `sigmoid_backward` need not work it out again."""
 
     def __init__(self) -> None:
         self.names = {}
 
     def forward(self, x: Array) -> tuple[Array, Any]:
         s = sigmoid(x)
-        return s, s
+        return s, (x, s)
 
-    def backward(self, dout: Array, s: Array) -> tuple[Array, Params]:
-        return backward_from_sigmoid(dout, s), {}
+    def backward(self, dout: Array, cache: Any) -> tuple[Array, Params]:
+        x, s = cache
+        # The same code as sigmoid_backward, in which a call of sigmoid(x) is answered from memory.
+        memory = {"sigmoid": lambda z: s if z is x else sigmoid(z)}
+        backward = FunctionType(sigmoid_backward.__code__, sigmoid_backward.__globals__ | memory)
+        return backward(dout, x), {}
 
 
 def shared_out(layers: Sequence[Layer]) -> list[Layer]:
@@ -161,7 +138,7 @@ class Shared(Layer):
     """Gives each thread a share of the batch to take through `layers`, and joins their results."""
 
     def __init__(self, layers: list[Layer]) -> None:
-        self.layers = layers
+        self.layers, self.first = layers, layers[0].first
         self.names = {name: name for layer in layers for name in layer.names.values()}
 
     def forward(self, x: Array, training: bool = True, **params: Array) -> tuple[Array, Any]:
@@ -172,7 +149,7 @@ class Shared(Layer):
     def backward(self, dout: Array, caches: Any) -> tuple[Any, Params]:
         results = side_by_side(lambda i, dout: backward_pass(self.layers, dout, caches[i]), dout)
         dxs, grads = zip(*results, strict=True)
-        dx = None if self.layers[0].first else np.concatenate(dxs)
+        dx = None if self.first else np.concatenate(dxs)
         return dx, {name: reduce(np.add, [one[name] for one in grads]) for name in self.names}
 
     def infer(self, x: Array, **params: Array) -> Array:

@@ -52,7 +52,7 @@ class Model:
                 f"image_shape is {shape}, but must be (height, width, 1 or 3), with at most "
                 f"{MAX_VALUES:,} values. Use data.train.X.shape[1:]."
             )
-        if getattr(self.net, "metric", "accuracy") != "accuracy":
+        if isinstance(self.net, Net) and not self.net.objective.classifies:
             raise ValueError("A Model classifies pictures. Save a regression with save_net.")
         X = self.preprocess(np.zeros((1, *shape), np.uint8))
         try:
@@ -116,9 +116,9 @@ class Model:
         course_lib.write_saved(path, self.net, preprocess(noise), header, arrays)
 
 
-def load_model(path: str | Path) -> Model:
+def load_model(path: str | Path, seed: int = 0) -> Model:
     """Open a file that `Model.save` wrote, in this or any earlier release."""
-    with course_lib.open_saved(path) as (net, header, arrays):
+    with course_lib.open_saved(path, seed) as (net, header, arrays):
         if "preprocessor" not in header:
             raise DataError(f"{path} holds a net with no classes. Open it with load_net.")
         fitted = {
@@ -135,7 +135,7 @@ def save_net(net: Net, path: str | Path, X: Array) -> None:
     course_lib.write_saved(path, net, X[:100], header={}, arrays={})
 
 
-def load_net(path: str | Path) -> Net:
-    """The net in a file that `save_net` or `Model.save` wrote."""
-    with course_lib.open_saved(path) as (net, _, _):
+def load_net(path: str | Path, seed: int = 0) -> Net:
+    """The net in a file that `save_net` or `Model.save` wrote. `seed` is for its Dropout layers."""
+    with course_lib.open_saved(path, seed) as (net, _, _):
         return net

@@ -67,7 +67,8 @@ class Trainer:
         # Copies, so that this run's decayed rate, momentum and place in the data spoil no other.
         self.optimizer, self.sample = speed.with_tiles(copy.deepcopy(optimizer)), copy.copy(sample)
         # The original is watched, so that setting its lr between two runs takes effect.
-        self.given, self.given_lr = optimizer, optimizer.lr
+        self.given = optimizer
+        self._take_given_rate()
         self.batch_size, self.reg, self.lr_decay, self.dropout = batch_size, reg, lr_decay, dropout
         self.schedule, self.keep, self.rng = schedule, keep, np.random.default_rng(seed)
         N = len(self.train[0])
@@ -89,6 +90,8 @@ class Trainer:
         X, y = self.sample(*self.train, self.batch_size, self.rng)
         net = self.net.with_dropout(self.dropout, self.rng) if self.dropout else self.net
         loss, grads = speed.tuned(net).loss(self.preprocess(X), y, self.reg)
+        if self.dropout:  # a subclass's loss may have changed attributes of that copy
+            vars(self.net).update(vars(net), layers=self.net.layers)
         self._stop_if_diverged(loss)
         self.optimizer.step(self.net.params, grads)
 
@@ -132,7 +135,7 @@ class Trainer:
 
     def _checked(self, X: Array, y: Array) -> Data:
         X, y = np.asarray(X), np.asarray(y)
-        check_examples(X)
+        check_examples(X if isinstance(self.net, Net) else X[..., None])  # yours may take (N,)
         if isinstance(self.net, Net):
             self.net.check(self.preprocess(X[:1]), y, len(X))
         if len(X) != len(y):
@@ -143,8 +146,13 @@ class Trainer:
     def _set_rate(self) -> None:
         if self.schedule:
             self.optimizer.lr = self.schedule(self.steps)
-        elif self.given.lr != self.given_lr:  # the caller has changed it on their own optimizer
-            self.optimizer.lr = self.given_lr = self.given.lr
+        elif self.given.lr is not self.given_lr:  # the caller has set it on their own optimizer
+            self._take_given_rate()
+
+    def _take_given_rate(self) -> None:
+        if not isinstance(self.given.lr, TakenRate):
+            self.given.lr = TakenRate(self.given.lr)
+        self.optimizer.lr, self.given_lr = float(self.given.lr), self.given.lr
 
     def _record(self, **entries: float) -> None:
         for name, value in entries.items():
@@ -176,6 +184,10 @@ class Trainer:
                 "or scale the inputs down."
             )
         raise Diverged(f"Training diverged at step {self.steps + 1}: loss {loss:.3g}. {cause}")
+
+
+class TakenRate(float):
+    """Marks a rate that a Trainer has read, so that setting the same value again is noticed."""
 
 
 def check_members(net: Any, dropout: float) -> None:

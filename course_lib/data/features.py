@@ -87,6 +87,9 @@ def pooled_features(images: Array, size: int, filters: Array, pooling: Array) ->
     return in_parts(of_part, images, 2)
 
 
+describe = pooled_features  # the name that the first release's lesson 12 calls it by
+
+
 @dataclass(frozen=True, eq=False)
 class PatchFeatures:
     """Images (N, H, W, C), from 0 to 255, to the principal coordinates of their features."""

@@ -24,9 +24,8 @@ from course_lib.nn.losses import (
 from course_lib.nn.network import TwoLayerNet
 from course_lib.nn.optimizers import SGD
 from course_lib.nn.training import History
-from course_lib.trainer import Trainer
+from course_lib.trainer import Data, Trainer
 
-Data = tuple[Array, Array]
 Result = tuple[float, Params]
 
 # The line-up. Each bug is listed with how it would show, which is the reply to a wrong guess.

@@ -54,6 +54,15 @@ def check_pictures(x: Array, least: int) -> None:
         )
 
 
+def check_gradient(layer: object, name: str, shape: tuple[int, ...], gradient: Array) -> None:
+    # Broadcasting would let many a wrong shape train, badly, and say nothing.
+    if (found := getattr(gradient, "shape", ())) != shape:
+        raise ValueError(
+            f"In {layer}, backward gave d{name} the shape {found}, but {name} has shape {shape}. "
+            "A gradient has the shape of its array: look at the axes of sums, and at transposes."
+        )
+
+
 def check_finite(X: Array, name: str = "X") -> None:
     if X.dtype.kind == "f" and not (np.isfinite(X.min()) and np.isfinite(X.max())):
         row = np.isfinite(X).reshape(len(X), -1).all(axis=1).argmin()
@@ -83,6 +92,11 @@ def check_labels(y: Array, N: int, C: int) -> None:
         raise ValueError(
             f"Labels must be integers, not {y.dtype}. Use y.astype(int) if they are classes. "
             "To predict amounts, give the Net loss=SQUARED_ERROR."
+        )
+    if C == 1 and y.any():
+        raise ValueError(
+            "A classifier needs an output for each class, and this net has only one. To tell two "
+            "classes apart by one output, use Loss(f, f_backward, score=your_accuracy)."
         )
     if y.min() < 0 or y.max() >= C:
         raise ValueError(

@@ -65,11 +65,13 @@ class Loss:
     """What a Net learns by: a function of its outputs and y, and that function's gradient.
 
     If it `classifies`, y holds labels (N,). If not, y holds targets, shaped like the outputs.
+    `score(outputs, y)`, higher for a better net, takes the place of the accuracy or R².
     """
 
     forward: Callable[[Array, Array], float]
     backward: Callable[[Array, Array], Array]
     classifies: bool = False
+    score: Callable[[Array, Array], float] | None = None
 
 
 CROSS_ENTROPY: Loss = Loss(cross_entropy, cross_entropy_backward, classifies=True)

@@ -63,7 +63,7 @@ class Net:
         if loss is CROSS_ENTROPY:
             loss = Loss(self.f.cross_entropy, self.f.cross_entropy_backward, classifies=True)
         self.objective, self.dtype = loss, np.dtype(dtype)
-        self.metric = "accuracy" if loss.classifies else "R²"
+        self.metric = "score" if loss.score else "accuracy" if loss.classifies else "R²"
         self.params: Params = {}
         self.penalised: list[str] = []
         self.layers = self._take_in(layers, np.random.default_rng(seed))
@@ -108,13 +108,13 @@ class Net:
         # A gradient check works on copies, so that dropout and batch norm start the same each time.
         layers = copy.deepcopy(self.layers) if MEASURING.get() else self.layers
         X = self._inputs(X)
-        scores, caches = forward_pass(layers, X, self.params, training=True)
+        scores, kept = forward_pass(layers, X, self.params, training=True)
         y = self._answers(y, scores)
         loss = self.objective.forward(scores, y)
         if not math.isfinite(loss):
             check_finite(X)
 
-        _, grads = backward_pass(layers, self.objective.backward(scores, y), caches)
+        _, grads = backward_pass(layers, self.objective.backward(scores, y), kept)
         for name in self.penalised if reg else []:
             loss += self.f.l2_penalty(self.params[name], reg)
             grads[name] += self.f.l2_backward(self.params[name], float(reg))
@@ -122,8 +122,8 @@ class Net:
 
     def forward(self, X: Array) -> tuple[Array, ...]:
         """As in use: X, and then the output of every layer."""
-        out, inputs = forward_pass(self.layers, self._inputs(X), self.params, training=False)
-        return (*inputs, out)
+        out, kept = forward_pass(self.layers, self._inputs(X), self.params, training=False)
+        return (*(x for _, _, x in kept), out)
 
     def scores(self, X: Array) -> Array:
         """The last layer's output, as in use. A classifier has a score for each class: (N, C)."""
@@ -136,9 +136,9 @@ class Net:
         return self._in_use(X, lambda scores: scores.argmax(axis=1))
 
     def accuracy(self, X: Array, y: Array) -> float:
-        """The fraction of examples classified correctly. In a regression, R²."""
+        """The fraction classified correctly. In a regression, R². Or a Loss's `score`."""
         scores = self.scores(X)
-        metric = accuracy if self.objective.classifies else r_squared
+        metric = self.objective.score or (accuracy if self.objective.classifies else r_squared)
         return metric(scores, self._answers(y, scores))
 
     def check(self, X: Array, y: Array, N: int) -> None:

@@ -15,6 +15,7 @@ from course_lib.nn import Array, Params, convolution, layers, losses
 from course_lib.nn.checks import (
     check_channels,
     check_count,
+    check_gradient,
     check_pictures,
     check_range,
     check_rows,
@@ -81,33 +82,41 @@ class Layer:
 def forward_pass(
     stack: Sequence[Layer], x: Array, params: Params, training: bool
 ) -> tuple[Array, list[Any]]:
-    """The last layer's output, and something from each layer: its cache or, in use, its input."""
+    """The last output; and for each layer its input's shape, its parameters and its cache.
+
+    In use there is no way back, so the cache is simply the layer's input.
+    """
     kept = []
     for number, layer in enumerate(stack, 1):
+        if not hasattr(layer, "names"):
+            raise ValueError(f"{layer} was added after the Net was made. Make a new Net with it.")
         own = {short: params[name] for short, name in layer.names.items()}
         try:
             if training:
-                x, cache = as_pair(layer, layer.forward(x, **own))
-                kept.append(cache)
+                out, cache = as_pair(layer, layer.forward(x, **own))
             else:
-                kept.append(x)
-                x = layer.infer(x, **own)
+                out, cache = layer.infer(x, **own), x
         except ValueError as error:
             raise ValueError(
                 f"Layer {number}, {layer}, was given shape {x.shape}. {error}"
             ) from error
+        kept.append((x.shape, own, cache))
+        x = out
     return x, kept
 
 
-def backward_pass(stack: Sequence[Layer], dout: Array, caches: list[Any]) -> tuple[Array, Params]:
+def backward_pass(stack: Sequence[Layer], dout: Array, kept: list[Any]) -> tuple[Array, Params]:
     """Carry dout back through the layers, and collect their parameters' gradients on the way."""
     grads = {}
-    for layer, cache in zip(reversed(stack), reversed(caches), strict=True):
-        dout, own = as_pair(layer, layer.backward(dout, cache))
+    for layer, (shape, own, cache) in zip(reversed(stack), reversed(kept), strict=True):
+        dout, own_grads = as_pair(layer, layer.backward(dout, cache))
+        if not layer.first:
+            check_gradient(layer, "x", shape, dout)
         for short, name in layer.names.items():
-            if short not in own:
+            if short not in own_grads:
                 raise ValueError(f"In {layer}, backward must return (dx, {{{short!r}: d{short}}}).")
-            grads[name] = own[short]
+            check_gradient(layer, short, own[short].shape, own_grads[short])
+            grads[name] = own_grads[short]
     return dout, grads
 
 
@@ -298,16 +307,16 @@ class Residual(Layer):
     layers: Sequence[Layer]
 
     def forward(self, x: Array, training: bool = True, **params: Array) -> tuple[Array, Any]:
-        out, caches = forward_pass(self.layers, x, params, training)
+        out, kept = forward_pass(self.layers, x, params, training)
         if out.shape != x.shape:
             raise ValueError(
                 f"Its layers give shape {out.shape}, which cannot be added to that. They "
                 "must keep the shape: as many outputs as inputs, and padding for a Conv."
             )
-        return x + out, caches
+        return x + out, kept
 
-    def backward(self, dout: Array, caches: Any) -> tuple[Array, Params]:
-        dx, grads = backward_pass(self.layers, dout, caches)
+    def backward(self, dout: Array, kept: Any) -> tuple[Array, Params]:
+        dx, grads = backward_pass(self.layers, dout, kept)
         return dout + dx, grads
 
     def infer(self, x: Array, **params: Array) -> Array:

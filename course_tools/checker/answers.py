@@ -49,7 +49,7 @@ class Answer:
 
     def check(self) -> None:
         """Judge the code as it stands, and give the name to whichever version has earned it."""
-        # Answers that mean different things by one name must take turns, so each is wrapped.
+        # If two answers have different helpers of one name, each is wrapped to get its own.
         contested = {name for answer in latest.values() for name in answer.kept}
         is_wrapped = self.kept or (contested and contested & names_used(self.written))
         self.fn = keeping(self.written, self.kept) if is_wrapped else self.written
@@ -68,7 +68,7 @@ class Answer:
     def choose(self, result: Verdict) -> tuple[Function, str]:
         """The version that the lesson goes on with, and the words that say so."""
         footer = "The lesson goes on with your version."
-        if isinstance(self.task, Sealed):  # There is no other.
+        if isinstance(self.task, Sealed):  # A sealed exercise has no solution to fall back on.
             if inspect.isclass(self.fn):
                 return self.fn, footer
             return fitted(self.fn, self.task.reference, quiet=result.prints), footer

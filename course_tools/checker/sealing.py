@@ -67,7 +67,7 @@ def result(outcome: Outcome) -> Any:
 def wrong_result(outcome: Outcome) -> Any:
     try:
         return result(outcome)
-    except CannotEncode:  # Then no answer is named by what this mistake gives here.
+    except CannotEncode:  # Store a result that matches no answer, so that none gets its name.
         return result(Outcome(value="something that cannot be written down"))
 
 

@@ -88,7 +88,7 @@ def without_ruling(ink: Array) -> Array:
         met: Array = ink[rows.clip(0, height - 1), columns]
         along = np.sort(np.where(inside, met, np.inf), axis=1)
         lengths = inside.sum(axis=1)
-        # A line counts as dark as it usually is, unless a quarter of it is far fainter.
+        # Take a line's typical darkness, capped by its faintest quarter: ruling has no gaps.
         least = along[np.arange(len(along)), lengths // 4]
         usual = along[np.arange(len(along)), np.minimum(lengths * 2 // 3, len(columns) - 1)]
         crossing = lengths > len(columns) / 5

@@ -106,8 +106,11 @@ def weights(
     if W1.ndim == 4:
         units, C = np.moveaxis(W1, 3, 0)[:n], W1.shape[2]
         if C not in (1, 3):
+            title, fit = "A row for each filter", MOST_IMAGES // C
+            if n is None and len(units) > fit > 0:
+                units, title = units[:fit], f"A row for each of the first {fit} filters"
             channels = np.moveaxis(units, 3, 1).reshape(-1, *W1.shape[:2])
-            return images(channels, titles, cols=C, title="A row for each filter")
+            return images(channels, titles, cols=C, title=title)
     elif image_shape is None:
         raise ValueError("Give the shape of an image too, as in weights(W1, (28, 28, 1)).")
     else:

@@ -30,9 +30,9 @@ def shade_range(trials: list[Trial]) -> tuple[float, float]:
 
 
 def scores_and_margins(search: Search) -> tuple[Array, Array]:
-    """By rank, without the trials that diverged. A regression's R² has no such margin of error."""
+    """By rank, without the trials that diverged. Only a fraction has such a margin of error."""
     scores = np.array([trial.val_accuracy for trial in search.ranked if not trial.diverged])
-    if search.best.history.metric != "accuracy":
+    if search.best.history.metric != "accuracy" or not ((scores >= 0) & (scores <= 1)).all():
         return scores, np.zeros(len(scores))
     return scores, np.array([margin_of_error(score, search.val_size) for score in scores])
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from typing import Any, NoReturn
 
 import numpy as np
@@ -21,7 +21,7 @@ from course_lib.nn import (
 from course_tools.storage.files import check_size
 
 # These names, and the names of each class's fields, are in learners' files: never change them.
-LAYERS: dict[str, Any] = {
+KINDS: dict[str, Any] = {
     kind.__name__: kind for kind in Layer.__subclasses__() if kind.__module__ == stack.__name__
 }
 
@@ -34,8 +34,11 @@ def pack(net: Net, X: Array) -> tuple[dict[str, Any], Params]:
     header["classifies"], header["dtype"] = net.objective.classifies, net.dtype.name
     if isinstance(net, TwoLayerNet):
         header["activation"] = net.activation
-    if net.objective.forward not in (net.f.cross_entropy, SQUARED_ERROR.forward):
+    is_replaced = type(net).loss is not Net.loss
+    if is_replaced or net.objective.forward not in (net.f.cross_entropy, SQUARED_ERROR.forward):
         header["own_loss"] = True
+    if net.objective.score:
+        header["own_loss"] = header["own_score"] = True
     arrays = {**net.params, **dict(statistics(net.layers))}
     refuse_nan(arrays)
     scores = net.scores(X)
@@ -47,20 +50,22 @@ def pack(net: Net, X: Array) -> tuple[dict[str, Any], Params]:
     return header, arrays
 
 
-def unpack(header: dict[str, Any], arrays: Params) -> Net:
+def unpack(header: dict[str, Any], arrays: Params, seed: int = 0) -> Net:
     if "activation" in header:  # as in every file of version 1
         (D, H), (_, C) = arrays["W1"].shape, arrays["W2"].shape
         net: Net = TwoLayerNet(D, H, C, header["activation"], dtype=arrays["W1"].dtype)
     else:
         layers = [layer_from(**recipe) for recipe in header["layers"]]
         loss = CROSS_ENTROPY if header["classifies"] else SQUARED_ERROR
-        net = Net(layers, dtype=header["dtype"], loss=loss)
+        net = Net(layers, seed, header["dtype"], loss)
     for name, array in [*net.params.items(), *statistics(net.layers)]:
         if arrays[name].shape != array.shape:
             raise ValueError(f"The shapes of {name} and of its layer do not fit together.")
         array[...] = arrays[name]
     if header.get("own_loss"):
         net.objective = Loss(missing_loss, missing_loss, header["classifies"])
+    if header.get("own_score"):
+        net.objective, net.metric = replace(net.objective, score=missing_loss), "score"
     return net
 
 
@@ -68,7 +73,7 @@ def missing_loss(outputs: Array, y: Array) -> NoReturn:
     """Stands where a loss could not be saved, so that training cannot go on by another unasked."""
     raise ValueError(
         "This net was trained with a Loss of its own, and a file holds no code. It can predict "
-        "as it is. To train it further, first set net.objective to that Loss, or to CROSS_ENTROPY "
+        "as it is. To use that Loss, first set net.objective to it, or to CROSS_ENTROPY "
         "or SQUARED_ERROR from course_lib.nn."
     )
 
@@ -76,7 +81,7 @@ def missing_loss(outputs: Array, y: Array) -> NoReturn:
 def recipe_of(layer: Layer) -> dict[str, Any]:
     """A layer's kind, and what it was made with."""
     kind = type(layer).__name__
-    if LAYERS.get(kind) is not type(layer):
+    if KINDS.get(kind) is not type(layer):
         raise ValueError(
             f"A file holds no code, so your own layer, {kind}, cannot be saved. Use the course's "
             "layers, or keep the parameters alone with np.savez(path, **net.params)."
@@ -92,7 +97,7 @@ def layer_from(kind: str, **settings: Any) -> Layer:
         return stack.Residual([layer_from(**inner) for inner in settings["layers"]])
     sizes = [settings.get(name, 1) for name in ("inputs", "outputs", "channels", "filters", "size")]
     check_size("A layer", math.prod(sizes))
-    return LAYERS[kind](**settings)
+    return KINDS[kind](**settings)
 
 
 def statistics(layers: Sequence[Layer]) -> Iterator[tuple[str, Array]]:

@@ -29,7 +29,7 @@ def is_model(file: Path | IO[bytes]) -> bool:
 
 
 @contextmanager
-def open_saved(path: str | Path) -> Iterator[tuple[Net, dict[str, Any], Params]]:
+def open_saved(path: str | Path, seed: int) -> Iterator[tuple[Net, dict[str, Any], Params]]:
     """A file's net, header and arrays. If the block cannot use them, the file is called damaged."""
     path = Path(path).expanduser()
     foreign = DataError(f"{path} is not a model of this course. Give a file made by Model.save.")
@@ -47,7 +47,7 @@ def open_saved(path: str | Path) -> Iterator[tuple[Net, dict[str, Any], Params]]
                 f"{header['version']}; this one reads up to format {VERSION}. Upgrade the course."
             )
         refuse_nan(arrays)
-        yield unpack(header, arrays), header, arrays
+        yield unpack(header, arrays, seed), header, arrays
 
 
 def write_saved(

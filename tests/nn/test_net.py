@@ -15,12 +15,14 @@ from course_lib.nn import (
     Dropout,
     Flatten,
     Layer,
+    Loss,
     MaxPool,
     Net,
     ReLU,
     Residual,
     Tanh,
 )
+from course_lib.nn.layers import sigmoid
 from course_lib.storage import load_net, save_net
 
 rng = np.random.default_rng(0)
@@ -186,3 +188,78 @@ def test_a_parameter_that_could_not_be_changed_in_place_is_refused():
     net.params["b1"] = 0.0
     with pytest.raises(TypeError, match="'b1'.*array"):
         Trainer(net, (X, labels), (X, labels), SGD(0.1))
+
+
+class Bias(Layer):
+    def __init__(self, dx, dc):
+        self.dx, self.dc = dx, dc
+
+    def start(self, rng):
+        return {"c": np.zeros(8)}
+
+    def forward(self, x, c):
+        return x + c, None
+
+    def backward(self, dout, cache):
+        return self.dx(dout), {"c": self.dc(dout)}
+
+
+@pytest.mark.parametrize(
+    "dx, dc, words",
+    [
+        (np.copy, np.sum, r"dc the shape \(\), but c has shape \(8,\)"),
+        (lambda d: d.sum(0), lambda d: d.sum(0), r"dx the shape \(8,\), but x has shape \(60, 8\)"),
+        (np.transpose, lambda d: d.sum(0), r"dx the shape \(8, 60\)"),
+    ],
+)
+def test_a_gradient_of_the_wrong_shape_names_its_layer(dx, dc, words):
+    net = Net([Flatten(), Affine(36, 8), ReLU(), Bias(dx, dc), Affine(8, 3)])
+    with pytest.raises(ValueError, match=rf"In Bias\(\), backward gave {words}"):
+        net.loss(X, labels)
+
+
+def test_a_layer_added_afterwards_is_explained():
+    net = everything()
+    net.layers.insert(2, Dropout(0.1))
+    with pytest.raises(ValueError, match="Make a new Net"):
+        net.loss(X, labels)
+
+
+def test_two_classes_by_one_output_are_ranked_by_the_losses_own_score(tmp_path):
+    functions = (
+        lambda z, y: np.mean(np.logaddexp(0, z) - y * z),
+        lambda z, y: (sigmoid(z) - y) / len(y),
+    )
+    binary = Loss(*functions, score=lambda z, y: np.mean((z > 0) == y))
+    data = X, (labels == 1).astype(int)
+
+    def make(train, val, lr, loss=binary):
+        return Trainer(Net([Flatten(), Affine(36, 1)], loss=loss), train, val, SGD(lr), 20)
+
+    best = grid_search(make, data, data, {"lr": [1e-6, 1]}, 50, workers=1).best
+    assert best.settings == {"lr": 1} and "validation score 1.000" in repr(best)
+    with pytest.raises(ValueError, match="score=your_accuracy"):
+        make(data, data, 1, Loss(*functions, classifies=True))
+    save_net(best.net, tmp_path / "net", X)
+    opened = load_net(tmp_path / "net")
+    with pytest.raises(ValueError, match="set net.objective"):
+        opened.accuracy(*data)
+    opened.objective = binary
+    assert opened.accuracy(*data) == 1 and opened.metric == "score"
+
+
+def test_the_caller_seeds_the_dropout_of_a_net_that_is_opened(tmp_path):
+    save_net(everything(), tmp_path / "net", X)
+    a, b, c = (load_net(tmp_path / "net", seed).loss(X, labels)[0] for seed in (1, 1, 2))
+    assert a == b != c
+
+
+def test_a_subclass_with_its_own_loss_is_not_opened_with_another(tmp_path):
+    class Doubled(Net):
+        def loss(self, X, y, reg=0):
+            loss, grads = super().loss(X, y, reg)
+            return 2 * loss, {name: 2 * grad for name, grad in grads.items()}
+
+    save_net(Doubled([Flatten(), Affine(36, 3)]), tmp_path / "net", X)
+    with pytest.raises(ValueError, match="Loss of its own"):
+        load_net(tmp_path / "net").loss(X, labels)

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -124,6 +126,33 @@ def test_the_rate_can_be_changed_on_either_optimizer():
     assert t.run(1).lr == [0.2, 0.1, 0.05]
 
 
+def test_a_decayed_rate_can_be_set_back_and_nothing_else_sets_it_back():
+    def trainer():
+        return Trainer(TwoLayerNet(4, 3, 2), (X, y), (X, y), mine, lr_decay=0.5, steps_per_epoch=1)
+
+    mine = SGD(rate := 0.2)
+    first = trainer()
+    first.run(2)
+    assert trainer().run(1).lr == [0.2]
+    assert pickle.loads(pickle.dumps(first)).run(1).lr == first.run(1).lr == [0.2, 0.1, 0.05]
+    mine.lr = rate
+    assert first.run(2).lr[3:] == [0.2, 0.1] and type(first.history.lr[3]) is float
+
+
+def test_a_subclass_keeps_its_attributes_under_dropout():
+    class Counting(TwoLayerNet):
+        calls = 0
+
+        def loss(self, *args):
+            self.calls += 1
+            return super().loss(*args)
+
+    nets = Counting(4, 3, 2), Counting(4, 3, 2)
+    for net, dropout in zip(nets, [0, 0.1], strict=True):
+        Trainer(net, (X, y), (X, y), SGD(0.1), dropout=dropout).run(10)
+    assert nets[0].calls == nets[1].calls >= 10 and len(nets[1].layers) == 3
+
+
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("lr", [0, 1e-7])
 def test_one_unlucky_example_is_not_divergence(seed, lr):
@@ -156,3 +185,15 @@ def test_it_trains_a_class_of_ones_own_and_can_keep_a_short_history():
     history = t.run(100)
     assert history.val_accuracy == [1, 1] and history.scored_at == [95, 100]
     assert len(history.loss) == 2 and t.steps == 100
+
+
+def test_a_class_of_ones_own_may_take_one_number_for_each_example():
+    class Slope(Line):
+        def loss(self, X, y, reg):
+            return super().loss(np.outer(X, [1, 0, 0, 0]), y, reg)
+
+        def accuracy(self, X, y):
+            return super().accuracy(np.outer(X, [1, 0, 0, 0]), y)
+
+    data = X[:, 0], 3 * X[:, 0]
+    assert Trainer(Slope(), data, data, SGD(0.1), 50).run(100).val_accuracy[-1] == 1

@@ -1,5 +1,6 @@
 """What is drawn must be what its label says."""
 
+import copy
 import io
 from types import SimpleNamespace
 
@@ -16,7 +17,7 @@ from course_lib.nn.training import History
 from course_lib.tuning import Search, Trial, all_settings
 from course_tools.plots.canvas import SETTINGS
 from course_tools.plots.smoothing import running_mean
-from course_tools.plots.trials import heat_maps, ranking
+from course_tools.plots.trials import heat_maps, ranking, scores_and_margins
 
 HISTORY = History([3.0, 2.0, 1.5, 1.0], [0.1] * 4, [0, 2, 4], [0.1, 0.7, 0.9], [0.2, 0.5, 0.6], 2)
 
@@ -225,6 +226,19 @@ def test_a_convolutions_filters_are_upright_pictures(C):
     second = titles[len(titles) // 2]
     assert below(fig, second).mean() < 50 < 200 < below(fig, second, 120).mean()
     assert below(fig, titles[len(titles) // 2 - 1]).mean() > 200
+
+
+def test_a_wide_convolution_shows_the_filters_that_fit_and_says_so():
+    fig = plots.weights(np.random.default_rng(0).normal(size=(3, 3, 64, 64)))
+    assert any("first 39 filters" in text.get_text() for text in fig.findobj(Text))
+
+
+def test_scores_that_are_no_fractions_are_ranked_without_margins(search):
+    search = copy.deepcopy(search)
+    for trial in search.trials:
+        trial.history.val_accuracy[-1] -= 2
+    scores, margins = scores_and_margins(search)
+    assert (scores < 0).all() and not margins.any() and plots.search_ranking(search).axes
 
 
 def test_the_scatter_and_the_race_mark_the_winner(search):

@@ -43,7 +43,8 @@ class Dependencies:
         """What running this may alter, itself or through the functions that it calls."""
         if code.name and not getattr(code.node, "decorator_list", None):
             return set()
-        if code.text in self.courses_own:  # It trains and draws, and sets nothing up by a call.
+        # The course's own cells call functions only to train and draw, which no answer needs.
+        if code.text in self.courses_own:
             return set() if code.name else code.stores_into
         names, reached = set(), [code]
         for one in reached:
@@ -136,5 +137,5 @@ def can_be_altered(code: Code) -> bool:
     if isinstance(code.node, IMPORTS):
         return not code.modules & LIBRARIES
     if isinstance(code.node, ast.Assign) and isinstance(code.node.value, ast.Constant):
-        return bool(code.files)  # The file that it names can be.
+        return bool(code.files)  # A constant cannot be altered, but a file that it names can.
     return not isinstance(code.node, ast.FunctionDef)

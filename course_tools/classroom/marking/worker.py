@@ -108,7 +108,8 @@ class Worker:
                     why = f"it took over {MAX_BYTES / 1e9:g} GB of memory"
                     raise Stopped(step or 0, "out of memory", why)
         except EOFError, OSError, psutil.Error:
-            if step is None and not is_new:  # An earlier answer left something that ended it.
+            # The worker died between two answers, so this one is not to blame. Start another.
+            if step is None and not is_new:
                 self.stop()
                 return self.ask(question)
             self.process.join(1)
