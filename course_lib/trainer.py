@@ -146,8 +146,13 @@ class Trainer:
     def _set_rate(self) -> None:
         if self.schedule:
             self.optimizer.lr = self.schedule(self.steps)
-        elif self.given.lr is not self.given_lr:  # the caller has set it on their own optimizer
+        elif self._caller_has_set_rate():
             self._take_given_rate()
+
+    def _caller_has_set_rate(self) -> bool:
+        if isinstance(self.given_lr, TakenRate):
+            return self.given.lr is not self.given_lr
+        return self.given.lr != self.given_lr  # with no mark, only a new value can be noticed
 
     def _take_given_rate(self) -> None:
         if not isinstance(self.given.lr, TakenRate):

@@ -139,6 +139,15 @@ def test_a_decayed_rate_can_be_set_back_and_nothing_else_sets_it_back():
     assert first.run(2).lr[3:] == [0.2, 0.1] and type(first.history.lr[3]) is float
 
 
+def test_a_rate_decays_on_an_optimizer_that_works_out_its_lr():
+    class Logarithmic(SGD):
+        lr = property(lambda o: 2.0**o.power, lambda o, lr: setattr(o, "power", np.log2(lr)))
+
+    net, mine = TwoLayerNet(4, 3, 2), Logarithmic(0.25)
+    t = Trainer(net, (X, y), (X, y), mine, lr_decay=0.5, steps_per_epoch=1)
+    assert t.run(3).lr == [0.25, 0.125, 0.0625]
+
+
 def test_a_subclass_keeps_its_attributes_under_dropout():
     class Counting(TwoLayerNet):
         calls = 0
